@@ -1,0 +1,1 @@
+"""Errors, folders, atomic writes and the types that every layer shares."""

@@ -1,0 +1,30 @@
+"""The manifest that marks a stored folder as whole, and names its format and version."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from sottovoce.core.atomic import write_text
+from sottovoce.core.errors import InputError
+
+MANIFEST = "sottovoce.json"
+
+
+def write_manifest(folder: Path, kind: str, version: int, **facts: object) -> None:
+    write_text(folder / MANIFEST, json.dumps({"format": kind, "version": version, **facts}, indent=1))
+
+
+def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any] | None:
+    """The manifest's facts, or None if the folder holds no readable manifest of this kind."""
+    try:
+        facts = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    if not isinstance(facts, dict) or facts.get("format") != kind:
+        return None
+    if facts.get("version") != version:
+        raise InputError(
+            f"{folder} holds {kind} format {facts.get('version')!r}, and this Sottovoce reads {version}. "
+            "Upgrade Sottovoce."
+        )
+    return facts

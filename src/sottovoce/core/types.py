@@ -1,0 +1,43 @@
+"""Values that pass between layers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """One search as an engine receives it: plain words, never operators."""
+
+    words: tuple[str, ...]
+    any_word: bool = False
+    """The words are unrelated, so an engine that requires all terms must OR or split them."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A passage that can be indexed."""
+
+    id: str
+    title: str = ""
+    url: str = ""
+    text: str = ""
+
+    @property
+    def content(self) -> str:
+        return f"{self.title} {self.text}" if self.title else self.text
+
+
+@dataclass(frozen=True, slots=True)
+class Hit(Document):
+    """A document that a search returned."""
+
+    score: float = 0.0

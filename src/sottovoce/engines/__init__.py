@@ -1,0 +1,1 @@
+"""Search back ends. They receive probes and nothing else."""

@@ -1,0 +1,1 @@
+"""Users' files: the only place that knows encodings, separators and archives."""

@@ -1,0 +1,1 @@
+"""Tokens, public frequencies, word vectors and sentence encoders."""

@@ -1,0 +1,1 @@
+"""Receipts, randomness and the ledger."""

@@ -1,0 +1,28 @@
+"""Finding the wanted fields among a file's column names or keys."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+Fields = Mapping[str, Sequence[str]]
+"""Each wanted field and the names it may go by, best first, in lower case and without punctuation."""
+
+Record = tuple[int, dict[str, str]]
+"""The line on which a record starts, and those of the wanted fields that it has."""
+
+_LONGEST_NAME = 100
+
+
+def match_fields(names: Sequence[str], fields: Fields) -> dict[str, int]:
+    """The position in `names` of each field found. `Query ID`, `query_id` and `queryId` are one name."""
+    plain = [_plain(name[:_LONGEST_NAME]) for name in names]
+    found = {}
+    for field, aliases in fields.items():
+        if alias := next((alias for alias in aliases if alias in plain), None):
+            found[field] = plain.index(alias)
+    return found
+
+
+@lru_cache(maxsize=256)
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())

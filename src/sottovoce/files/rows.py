@@ -1,0 +1,85 @@
+"""Lines split into cells.
+
+The csv module does not serve here: its limit on a cell is global, and it either drops or refuses the bare
+quotes that TSV collections and phrase queries are full of.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from sottovoce.files.lines import MAX_LINE_CHARACTERS, Line, TextFile
+
+Row = tuple[int, list[str]]
+"""The line on which a row starts, and its cells, unquoted but not stripped."""
+
+WHOLE_LINE = "\0"
+"""The separator of a one-column table. No line contains it."""
+
+_OPENING_QUOTE = re.compile(r' *"')
+_QUOTED = re.compile(r'(?:[^"]++|"")*+')
+_SPACES = re.compile(r" *\n?")
+
+
+def split_rows(file: TextFile, lines: Iterable[Line], separator: str) -> Iterator[Row]:
+    """The rows that are not blank."""
+    splitter = _Splitter(file, iter(lines), separator)
+    while line := splitter.take():
+        number, text = line
+        cells = splitter.split(number, text) if '"' in text else text.removesuffix("\n").split(separator)
+        if any(cell.strip() for cell in cells):
+            yield number, cells
+
+
+class _Splitter:
+    def __init__(self, file: TextFile, lines: Iterator[Line], separator: str) -> None:
+        self._file, self._lines, self._separator = file, lines, separator
+        self._next = next(lines, None)
+
+    def take(self) -> Line | None:
+        line, self._next = self._next, next(self._lines, None)
+        return line
+
+    def split(self, number: int, text: str) -> list[str]:
+        cells, start = [], 0
+        while start <= len(text):
+            opening = _OPENING_QUOTE.match(text, start)
+            if opening and (quoted := self._quoted_cell(number, text, opening.end())):
+                cell, text, end = quoted
+            else:
+                end = text.find(self._separator, start)
+                end = len(text) if end < 0 else end
+                cell = text[start:end].removesuffix("\n")
+            cells.append(cell)
+            start = end + 1
+        return cells
+
+    def _quoted_cell(self, number: int, text: str, start: int) -> tuple[str, str, int] | None:
+        """The cell, the line on which it ends and the place; or None if the quote is part of the text."""
+        parts: list[str] = []
+        size = 0
+        while (close := _end_of(_QUOTED, text, start)) == len(text):
+            if not parts and self._separator == "\t" and self._next_is_new_row(text):
+                return None
+            parts.append(text[start:])
+            size += len(text)
+            if size > MAX_LINE_CHARACTERS or not (line := self.take()):
+                break
+            text, start = line[1], 0
+        else:
+            end = _end_of(_SPACES, text, close + 1)
+            if text[end : end + 1] in ("", self._separator):
+                return "".join([*parts, text[start:close]]).replace('""', '"'), text, end
+            if not parts:
+                return None
+        raise self._file.fault(number, 'a quote is opened and never closed. Close it, or write it as "".')
+
+    def _next_is_new_row(self, text: str) -> bool:
+        if self._next is None:
+            return True
+        following = self._next[1]
+        return following.count("\t") >= text.count("\t") > 0 and '"' not in following.partition("\t")[0]
+
+
+def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start

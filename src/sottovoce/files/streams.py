@@ -1,0 +1,155 @@
+"""Bytes from a file, a pipe or standard input, with gzip and zip taken off."""
+
+import gzip
+import io
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from sottovoce.core.errors import InputError
+
+MAX_EXPANSION = 200
+FREE_EXPANSION_BYTES = 64 * 2**20
+_BUFFER_BYTES = 2**16
+_GZIP = b"\x1f\x8b"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_PAPERWORK = ("readme", "license", "licence", "copying", "notice", "meta.json")
+_MEMBERS_SHOWN = 10
+
+
+class NotTextError(InputError):
+    """The file is of a kind that holds no plain text, so a walk through a folder may pass it by."""
+
+
+def source_name(source: str | Path) -> str:
+    """What a message calls the source."""
+    return "standard input" if str(source) == "-" else str(source)
+
+
+def format_suffix(source: str | Path) -> str:
+    """The ending that names the format: `.csv` for `A.CSV.gz`."""
+    return Path(Path(source).name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
+
+
+def locate(path: Path) -> tuple[Path, str | None]:
+    """The file on disk, and the member that an `archive.zip/member` path names."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file in it.")
+        if path.exists():
+            return path, None
+        for parent in path.parents:
+            if parent.is_file() and zipfile.is_zipfile(parent):
+                return parent, path.relative_to(parent).as_posix()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    raise InputError(f"{path} does not exist. Check the path.")
+
+
+def can_reread(source: str | Path) -> bool:
+    """False for standard input and pipes, which give their bytes only once."""
+    if str(source) == "-":
+        return False
+    file = locate(Path(source))[0]
+    # On some systems every opening of /dev/stdin or /dev/fd/N shares one position.
+    return file.is_file() and not str(file).startswith(("/dev/stdin", "/dev/fd/"))
+
+
+@contextmanager
+def open_bytes(source: str | Path) -> Iterator[io.BufferedReader]:
+    """Yield the unpacked bytes. At the start, `peek` gives a full buffer even from a slow pipe."""
+    name = source_name(source)
+    with ExitStack() as stack:
+        file, member = (sys.stdin.buffer, None) if str(source) == "-" else _open(Path(source), stack)
+        raw = _Guarded(file, name)
+        stream: io.BufferedReader = io.BufferedReader(raw, _BUFFER_BYTES)
+        if stream.peek().startswith(_ZIP):
+            entry, packed_size = _open_member(file, member, name, stack)
+            raw = _Guarded(entry, name, lambda: packed_size)
+            stream = io.BufferedReader(raw, _BUFFER_BYTES)
+        if stream.peek().startswith(_GZIP):
+            unpacked = stack.enter_context(gzip.GzipFile(fileobj=stream))
+            stream = io.BufferedReader(_Guarded(unpacked, name, lambda: raw.size), _BUFFER_BYTES)
+        yield stream
+
+
+class _Guarded(io.RawIOBase):
+    """Turns a failed read into an InputError, and stops an archive that expands without end."""
+
+    def __init__(
+        self, inner: IO[bytes] | gzip.GzipFile, name: str, packed_size: Callable[[], int] | None = None
+    ) -> None:
+        self._inner, self._name, self._packed_size = inner, name, packed_size
+        self.size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(len(buffer))
+        self.size += len(data)
+        if self._packed_size and self.size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self._packed_size()):
+            raise InputError(
+                f"{self._name} expands over {MAX_EXPANSION}-fold. If you trust it, unpack it first."
+            )
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _read(self, size: int) -> bytes:
+        try:
+            return self._inner.read(size)
+        except EOFError:
+            fault = "is truncated: its compressed data ends early. Copy or download it again"
+        except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
+            fault = "is a corrupt archive. Copy or download it again"
+        except OSError as error:
+            fault = f"cannot be read: {error.strerror or 'its data is corrupt'}"
+        # Raised out here because gzip's own errors quote bytes, and would stay attached as context.
+        raise InputError(f"{self._name} {fault}.")
+
+
+def _open(path: Path, stack: ExitStack) -> tuple[IO[bytes], str | None]:
+    file, member = locate(path)
+    try:
+        return stack.enter_context(file.open("rb")), member
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _open_member(file: IO[bytes], member: str | None, name: str, stack: ExitStack) -> tuple[IO[bytes], int]:
+    if not file.seekable():
+        raise InputError(f"{name} is a zip archive, which cannot be read from a pipe. Give its path.")
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(file))
+        entry = archive.getinfo(_choose_member(archive.namelist(), member, name))
+        return stack.enter_context(archive.open(entry)), entry.compress_size
+    except (zipfile.BadZipFile, OSError, UnicodeError):
+        fault = "is a truncated or corrupt zip archive. Copy or download it again"
+    except RuntimeError:
+        fault = "is encrypted, or packed by a method that Python lacks. Unpack it first"
+    raise NotTextError(f"{name} {fault}.")
+
+
+def _choose_member(names: list[str], wanted: str | None, name: str) -> str:
+    if wanted in names:
+        return wanted
+    if "[Content_Types].xml" in names or "mimetype" in names or "xl/workbook.xml" in names:
+        raise NotTextError(f"{name} is an office file, such as Excel's xlsx. Save it as CSV or plain text.")
+    members = [member for member in names if _holds_data(member)]
+    if not members:
+        raise NotTextError(f"{name} is a zip archive with no data file in it.")
+    if wanted is None and len(members) == 1:
+        return members[0]
+    listing = ", ".join(members[:_MEMBERS_SHOWN]) + (", ..." if len(members) > _MEMBERS_SHOWN else "")
+    if wanted is not None:
+        raise InputError(f"{name} does not exist. The archive holds {listing}.")
+    raise NotTextError(f"{name} holds several files: {listing}. Name one, as in {name}/{members[0]}")
+
+
+def _holds_data(member: str) -> bool:
+    path = PurePosixPath(member.lower())
+    return not (member.endswith("/") or "__macosx" in path.parts or path.name.startswith((".", *_PAPERWORK)))

@@ -1,0 +1,114 @@
+"""Records from CSV and TSV: finding the separator, the header and the first row of data."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import dropwhile
+
+from sottovoce.core.errors import InputError
+from sottovoce.files.fields import Fields, Record, match_fields
+from sottovoce.files.lines import TextFile
+from sottovoce.files.rows import WHOLE_LINE, Row, split_rows
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+_SEPARATORS = ("\t", ";", ",", "|")
+_MAX_TITLE_ROWS = 20
+_MAX_TITLE_ROWS_OF_ONE_COLUMN = 3
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """How to read a table."""
+
+    separator: str
+    first_line: int
+    width: int
+    columns: dict[str, int]
+    header: tuple[str, ...] = ()
+
+
+def find_header(file: TextFile, fields: Fields, required: str = "text") -> Layout | None:
+    """The layout of a table whose header names the required field, perhaps under a title."""
+    layouts = [_header(file, fields, required, separator) for separator in _separators(file)]
+    return max(filter(None, layouts), key=lambda layout: (len(layout.columns), layout.width), default=None)
+
+
+def find_grid(file: TextFile) -> tuple[str, list[Row]] | None:
+    """For a table with no header: the separator that splits most rows, and the first rows below any title."""
+    grids = []
+    for separator in _separators(file):
+        rows = _preview(file, separator)
+        if 2 * sum(len(filled(cells)) > 1 for _, cells in rows) > len(rows):
+            grids.append((separator, list(dropwhile(lambda row: len(filled(row[1])) < 2, rows))))
+    # Prose is full of commas, so the true separator is the one that comes straight after an id.
+    return max(grids, key=lambda grid: (grid[0] == "\t", -len(grid[1][-1][1][0])), default=None)
+
+
+def one_column(file: TextFile, field: str = "text") -> Layout:
+    first_line = file.head[0][0] + bool(_EXCEL_HINT.fullmatch(file.head[0][1])) if file.head else 1
+    return Layout(WHOLE_LINE, first_line, 1, {field: 0})
+
+
+def table_records(file: TextFile, layout: Layout) -> Iterator[Record]:
+    lines = dropwhile(lambda line: line[0] < layout.first_line, file.lines)
+    last = layout.width - 1
+    for line, cells in split_rows(file, lines, layout.separator):
+        cells = filled(cells)
+        if len(cells) == len(layout.header) and tuple(cell.strip() for cell in cells) == layout.header:
+            continue
+        if len(cells) > layout.width:
+            # Text in the last column may hold bare separators. Anywhere else they would shift the columns.
+            if layout.columns.get("text") != last:
+                raise file.fault(
+                    line,
+                    f"{len(cells)} cells in a table of {layout.width} columns. "
+                    "Put quotes around text that holds the separator.",
+                )
+            cells[last:] = [layout.separator.join(cells[last:])]
+        cells += [""] * (layout.width - len(cells))
+        yield line, {field: cells[at].strip() for field, at in layout.columns.items()}
+
+
+def filled(cells: list[str]) -> list[str]:
+    """The row without the empty cells that spreadsheets leave at its end."""
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+def _separators(file: TextFile) -> tuple[str, ...]:
+    hint = _EXCEL_HINT.fullmatch(file.head[0][1]) if file.head else None
+    return (hint[1],) if hint else _SEPARATORS
+
+
+def _preview(file: TextFile, separator: str) -> list[Row]:
+    rows = []
+    # The head may stop inside a quoted cell. A real fault is met again when the table is read.
+    with suppress(InputError):
+        for row in split_rows(file, file.head[_has_hint(file) :], separator):
+            rows.append(row)
+    return rows
+
+
+def _has_hint(file: TextFile) -> bool:
+    return len(_separators(file)) == 1
+
+
+def _header(file: TextFile, fields: Fields, required: str, separator: str) -> Layout | None:
+    under_title = True
+    for index, (line, cells) in enumerate(_preview(file, separator)[: _MAX_TITLE_ROWS + 1]):
+        names = tuple(cell.strip() for cell in filled(cells))
+        columns = match_fields(names, fields)
+        if required in columns:
+            # Two known names make a header. One might be data, as in the row `7,title`.
+            plausible = under_title and not any(re.search(r"\d$", name) for name in names[:1])
+            if len(names) == 1:
+                plausible &= index <= _MAX_TITLE_ROWS_OF_ONE_COLUMN and names[0].strip("_").isalpha()
+                separator = separator if len(cells) > 1 else WHOLE_LINE
+            if len(columns) > 1 or plausible:
+                return Layout(separator, line + 1 + "".join(cells).count("\n"), len(names), columns, names)
+        under_title &= len(names) == 1
+    return None

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from sottovoce.core.errors import InputError
@@ -36,6 +37,7 @@ DOCUMENT_FIELDS: Fields = {
 _BEIR_CORPORA = ("corpus.jsonl", "corpus.jsonl.gz")
 _MARKUP_SUFFIXES = (".md", ".markdown", ".rst", ".txt")
 _URL = re.compile(r"\s*\w+://\S+\s*")
+_TSV_ROW = re.compile(r"\S+\t")
 _log = logging.getLogger("sottovoce")
 
 
@@ -60,7 +62,7 @@ def read_documents(sources: Sequence[str | Path]) -> Iterator[Document]:
         _log.warning("Skipped %d hidden, binary or unreadable files, such as %s.", len(skipped), skipped[0])
     if clashes:
         _log.warning(
-            "Renamed %d documents whose ids were taken, as in %s.", len(clashes), next(iter(clashes))
+            "Renamed %d documents whose ids were taken, as in %s.", clashes.total(), next(iter(clashes))
         )
     if not ids:
         names = ", ".join(map(source_name, sources)) or "the sources"
@@ -90,18 +92,21 @@ def _read_source(source: str | Path, skipped: list[Path]) -> Iterator[Document]:
     path = Path(source)
     if str(source) == "-" or not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
         with open_text(source) as file:
-            records = _records(file)
-            yield from _passages(file, path, path.name) if records is None else _documents(file, records)
+            if records := _records(file):
+                yield from _documents(file, records)
+            elif file.head:
+                yield from _passages(file, path, _printable(path.name))
         return
     if os.path.exists(path / MANIFEST):  # noqa: PTH110
         raise InputError(f"{path} is a Sottovoce index. Name the documents that it was built from.")
     for found in _walk(path, skipped):
         try:
             with open_text(found) as file:
-                if found.name not in _BEIR_CORPORA and not _is_collection(found):
-                    yield from _passages(file, found, found.relative_to(path).as_posix())
-                elif records := _records(file):
-                    yield from _documents(file, records)
+                name = _printable(found.relative_to(path).as_posix())
+                if (found.name in _BEIR_CORPORA or _is_collection(found)) and (records := _records(file)):
+                    yield from _documents(file, records, prefix=f"{name}#")
+                else:
+                    yield from _passages(file, found, name)
         except NotTextError:
             if found.name in _BEIR_CORPORA:
                 raise
@@ -133,7 +138,11 @@ def _is_collection(path: Path) -> bool:
     with open_text(path) as file:
         try:
             if suffix in JSON_SUFFIXES:
-                return "text" in next(json_records(file, DOCUMENT_FIELDS), (0, {}))[1]
+                # Settings files often have a `description` or the like, but seldom an id as well.
+                needed = {"id", "text"} if suffix == ".json" else {"text"}
+                return any(
+                    needed <= record.keys() for _, record in islice(json_records(file, DOCUMENT_FIELDS), 1)
+                )
             return bool(find_header(file, DOCUMENT_FIELDS) or (suffix != ".csv" and _guess_layout(file)))
         except InputError:
             return False
@@ -148,7 +157,10 @@ def _records(file: TextFile) -> Iterator[Record] | None:
     header = find_header(file, DOCUMENT_FIELDS)
     if file.suffix in TABLE_SUFFIXES:
         return table_records(file, header or _guess_layout(file) or one_column(file))
-    return table_records(file, header) if header and len(header.columns) > 1 else None
+    if header and len(header.columns) > 1:
+        return table_records(file, header)
+    is_tsv = bool(file.head) and all(_TSV_ROW.match(text) for _, text in file.head if text.strip())
+    return table_records(file, layout) if is_tsv and (layout := _guess_layout(file)) else None
 
 
 def _guess_layout(file: TextFile) -> Layout | None:
@@ -157,8 +169,9 @@ def _guess_layout(file: TextFile) -> Layout | None:
         return None
     separator, rows = grid
     first_line, first = rows[0][0], filled(rows[0][1])
-    width = min(len(cells) for _, cells in rows if len(cells) > 1)
-    width = min(width, max(len(filled(cells)) for _, cells in rows))
+    # Bare separators in the text widen some rows, and a spreadsheet's empty columns widen all.
+    narrowest = min(len(cells) for _, cells in rows if len(cells) > 1)
+    width = min(narrowest, max(len(filled(cells)) for _, cells in rows))
     ids = [cells[0].strip() for _, cells in rows]
     has_ids = all(len(name.split()) == 1 for name in ids)
     if not has_ids and separator != "\t":
@@ -173,18 +186,16 @@ def _guess_layout(file: TextFile) -> Layout | None:
     return Layout(separator, first_line, width, {field: at[0] for field, at in columns.items() if at})
 
 
-def _documents(file: TextFile, records: Iterator[Record]) -> Iterator[Document]:
+def _documents(file: TextFile, records: Iterator[Record], prefix: str = "") -> Iterator[Document]:
     for count, (line, record) in enumerate(records, 1):
         if count == 1 and "text" not in record and "title" not in record:
             raise file.fault(line, "no field holds the text. Name it text, body, content or contents.")
-        yield Document(**record | {"id": record.get("id") or str(count)})
+        yield Document(**record | {"id": record.get("id") or f"{prefix}{count}"})
 
 
 def _passages(file: TextFile, path: Path, name: str) -> Iterator[Document]:
     heading = first_heading(file.head) if file.suffix in _MARKUP_SUFFIXES else None
     title = heading or _printable(path.name)
     url = "" if str(path) == "-" else path.resolve().as_uri()
-    if not file.head and str(path) == "-":
-        return
     for number, text in enumerate(split_passages(file.lines), 1):
-        yield Document(_printable(name) + (f"#{number}" if number > 1 else ""), title, url, text)
+        yield Document(name + (f"#{number}" if number > 1 else ""), title, url, text)

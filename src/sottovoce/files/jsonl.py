@@ -84,8 +84,10 @@ def _unwrapped(value: object, fields: Fields) -> list[object]:
     """The objects of a wrapper such as {"queries": [...]}, or else the value itself."""
     if isinstance(value, dict):
         lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
-        if len(lists) == 1 and not match_fields(list(value), fields):
-            return lists[0]
+        if len(lists) == 1:
+            found = match_fields(list(value), fields)
+            if not found or ("text" in found and list(value.values())[found["text"]] is lists[0]):
+                return lists[0]
     return [value]
 
 

@@ -19,6 +19,8 @@ MAX_LINE_CHARACTERS = 32_000_000
 _HEAD_LINES = 200
 _SAMPLE_BYTES = 4096
 _WINDOWS_FALLBACK = "sottovoce.windows-1252"
+_HOLE = "\0" * 256
+_FENCE = re.compile(r"```\w*\s*")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # UTF-32 comes first because its little-endian mark starts like UTF-16's.
 _MARKS = {
@@ -53,11 +55,15 @@ class TextFile:
 
 @contextmanager
 def open_text(source: str | Path) -> Iterator[TextFile]:
-    name = source_name(source)
+    name, suffix = source_name(source), format_suffix(source)
     with open_bytes(source) as stream:
-        lines = dropwhile(lambda line: not line[1].strip(), decode_lines(stream, name))
+        lines: Iterator[Line] = dropwhile(lambda line: not line[1].strip(), decode_lines(stream, name))
         head = list(islice(lines, _HEAD_LINES))
-        yield TextFile(name, format_suffix(source), head, chain(head, lines))
+        # Data pasted from a chat or a web page often keeps its code fence.
+        if head and _FENCE.fullmatch(head[0][1]) and suffix not in (".md", ".markdown"):
+            head = [line for line in head if not _FENCE.fullmatch(line[1])]
+            lines = (line for line in lines if not _FENCE.fullmatch(line[1]))
+        yield TextFile(name, suffix, head, chain(head, lines))
 
 
 def decode_lines(stream: io.BufferedReader, name: str, errors: str = _WINDOWS_FALLBACK) -> Iterator[Line]:
@@ -72,9 +78,10 @@ def decode_lines(stream: io.BufferedReader, name: str, errors: str = _WINDOWS_FA
                 f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters. Split the line."
             )
         if "\0" in line:
-            raise NotTextError(
-                f"{name}, line {number}: binary data (a NUL byte). Save the file as UTF-8 text."
-            )
+            # Fixed-width exports leave a few NULs. A long run is a hole in a damaged file.
+            if _HOLE in line:
+                raise NotTextError(f"{name}, line {number}: binary data, not text. Is the file damaged?")
+            line = line.replace("\0", " ")
         # Files joined end to end have a byte-order mark at each seam, and DOS ends a file with Ctrl-Z.
         yield number, line.lstrip("\ufeff").removesuffix("\x1a")
 
@@ -87,9 +94,8 @@ def _encoding(sample: bytes) -> str:
     even, odd = sample[::2].count(0), sample[1::2].count(0)
     if max(even, odd) > max(4 * min(even, odd), len(sample) / 100):
         encoding = "utf-16-le" if odd > even else "utf-16-be"
-        # One stray NUL in a short UTF-8 file passes that test too, but not this one.
-        text = sample.decode(encoding, "replace")
-        if "\n" in text or "\r" in text or max(even, odd) > len(sample) / 8:
+        # One stray NUL in a short UTF-8 file passes that test too, but its line ends then vanish.
+        if not re.search(b"[\r\n]", sample) or re.search("[\r\n]", sample.decode(encoding, "replace")):
             return encoding
     return "utf-8"
 

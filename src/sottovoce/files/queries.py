@@ -30,7 +30,8 @@ MAX_HELD_QUERIES = 2_000_000
 MAX_HELD_CHARACTERS = 256_000_000
 _NAMED_ID = re.compile(r"\S{1,200}( \d{1,20})?")
 _GUESSED_ID = re.compile(r"(?=\S*\d)[\w.:/#-]{1,64}", re.ASCII)
-_SERIAL = re.compile(r"(\D*)(\d{1,20})")
+# Words such as `b12` and `hsv2` end in digits too, so only these prefixes are taken on trust.
+_SERIAL = re.compile(r"(?:(?:q|qid|query|id|t|topic)[-_]?)?(\d{1,20})", re.IGNORECASE | re.ASCII)
 _ADD_HEADER = "Start the file with a header that names the columns id and text."
 
 
@@ -86,10 +87,12 @@ def _records(file: TextFile) -> Iterator[Record]:
     is_table = file.suffix in TABLE_SUFFIXES
     header, grid = find_header(file, QUERY_FIELDS), find_grid(file)
     if header and (is_table or "id" in header.columns or _is_regular(header, grid)):
-        return table_records(file, header)
-    if grid and (layout := _guess_layout(file, *grid, is_table)):
-        return _with_plausible_ids(file, layout)
+        return _watching_ids(file, header)
+    if grid and (layout := _guess_layout(file, *grid)):
+        return _watching_ids(file, layout)
     if is_table:
+        if file.head and match_fields([file.head[0][1]], QUERY_FIELDS).keys() == {"id"}:
+            raise file.fault(file.head[0][0], f"no column is named text. {_ADD_HEADER}")
         return table_records(file, one_column(file))
     return ((line, {"text": text.strip()}) for line, text in file.lines if text.strip())
 
@@ -100,49 +103,56 @@ def _is_regular(header: Layout, grid: tuple[str, list[Row]] | None) -> bool:
     return len(rows) > 1 and all(len(cells) == header.width for _, cells in rows)
 
 
-def _guess_layout(file: TextFile, separator: str, rows: list[Row], is_table: bool) -> Layout | None:
+def _guess_layout(file: TextFile, separator: str, rows: list[Row]) -> Layout | None:
     """The layout of a table with no header, or None if its lines are best kept whole."""
-    first_line, width = rows[0][0], len(filled(rows[0][1]))
+    line, first_row = rows[0]
     firsts = [cells[0].strip() for _, cells in rows]
     rests = [separator.join(filled(cells[1:])) for _, cells in rows]
-    # A tab is never part of a query. A comma may be, as in `covid19, symptoms` and `1,000 calories`.
-    splits = separator == "\t" or (is_table and not any(re.match(r" |\d{3}\b", rest) for rest in rests))
-    if _counts_up(firsts) and (splits or len(rows) > 1):
+    in_thousands = all(re.match(r"\d{3}\b", rest) for rest in rests)
+    id_column = None
+    if separator == "\t":
+        if len(filled(first_row)) == 2:
+            id_column = _id_column(firsts, rests, _GUESSED_ID)
+    elif file.suffix not in TABLE_SUFFIXES:
+        # Nothing says that this is a table, and a comma may be part of a query.
+        if file.suffix or len(rows) < 2 or in_thousands or not _counts_up(firsts):
+            return None
         id_column = 0
-    elif _counts_up([rest.strip() for rest in rests]) and splits:
-        id_column = 1
-    elif splits and _are_ids(firsts, separator) and not _are_ids(rests, separator):
-        id_column = 0
-    elif separator == "\t" or (is_table and "id" in match_fields(rows[0][1], QUERY_FIELDS)):
-        raise file.fault(first_line, f"cannot tell which column holds the query. {_ADD_HEADER}")
     else:
-        return None
-    if separator == "\t" and width > 2:
-        raise file.fault(first_line, f"cannot tell which of {width} columns holds the query. {_ADD_HEADER}")
-    return Layout(separator, first_line, 2, {"id": id_column, "text": 1 - id_column})
+        prose = in_thousands or (len(rows) == 1 and rests[0].startswith(" "))
+        id_column = None if prose and not _counts_up(rests) else _id_column(firsts, rests, _SERIAL)
+        maybe_ids = len(rows) > 1 and not prose and all(map(_GUESSED_ID.fullmatch, firsts[1:]))
+        if id_column is None and not maybe_ids and "id" not in match_fields(first_row, QUERY_FIELDS):
+            return None
+    if id_column is None:
+        raise file.fault(line, f"cannot tell which column holds the query. {_ADD_HEADER}")
+    return Layout(separator, line, 2, {"id": id_column, "text": 1 - id_column})
+
+
+def _id_column(firsts: list[str], rests: list[str], shape: re.Pattern[str]) -> int | None:
+    if _counts_up(firsts):
+        return 0
+    # A number after the text may be part of it, such as a postcode, unless it merely counts the rows.
+    if _counts_up(rests) and not all(map(_SERIAL.fullmatch, firsts)):
+        return 1
+    return 0 if all(map(shape.fullmatch, firsts)) and not all(map(shape.fullmatch, rests)) else None
 
 
 def _counts_up(cells: list[str]) -> bool:
     """Whether the cells run 1, 2, 3 or q0, q1, q2, and so can give nothing away."""
-    serials = [match for cell in cells if (match := _SERIAL.fullmatch(cell)) and _GUESSED_ID.fullmatch(cell)]
-    if len(serials) < len(cells) or len({serial[1] for serial in serials}) > 1:
-        return False
-    start = int(serials[0][2])
-    return start <= 1 and all(int(serial[2]) == number for number, serial in enumerate(serials, start))
+    numbers = [int(serial[1]) if (serial := _SERIAL.fullmatch(cell.strip())) else None for cell in cells]
+    return any(numbers == list(range(start, start + len(cells))) for start in (0, 1))
 
 
-def _are_ids(cells: list[str], separator: str) -> bool:
-    if not all(_GUESSED_ID.fullmatch(cell) for cell in cells):
-        return False
-    if separator == "\t" or all(cell.isdigit() for cell in cells):
-        return True
-    # `b12` and `h1n1` hold digits too, but only ids differ from each other in their digits alone.
-    return len(set(cells)) > 1 and len({re.sub(r"\d+", "0", cell) for cell in cells}) == 1
-
-
-def _with_plausible_ids(file: TextFile, layout: Layout) -> Iterator[Record]:
-    """The layout was guessed from the first rows, so hold every later row to the guess."""
-    for line, record in table_records(file, layout):
-        if not _GUESSED_ID.fullmatch(record["id"]):
-            raise file.fault(line, f"this row has no id, unlike those above. {_ADD_HEADER}")
+def _watching_ids(file: TextFile, layout: Layout) -> Iterator[Record]:
+    """Stop at a row whose cells have slipped, so that its first words sit in the id column."""
+    all_serial = False
+    for index, (line, record) in enumerate(table_records(file, layout)):
+        if name := record.get("id"):
+            suspect = all_serial or not layout.header or record["text"].isdigit()
+            if suspect and not _GUESSED_ID.fullmatch(name):
+                raise file.fault(
+                    line, "the id column seems to hold text. Give this row an id like the others."
+                )
+            all_serial = (all_serial or index == 0) and bool(_SERIAL.fullmatch(name))
         yield line, record

@@ -31,8 +31,10 @@ class Layout:
 
 def find_header(file: TextFile, fields: Fields, required: str = "text") -> Layout | None:
     """The layout of a table whose header names the required field, perhaps under a title."""
-    layouts = [_header(file, fields, required, separator) for separator in _separators(file)]
-    return max(filter(None, layouts), key=lambda layout: (len(layout.columns), layout.width), default=None)
+    layouts = (
+        found for separator in _separators(file) for found in _headers(file, fields, required, separator)
+    )
+    return max(layouts, key=lambda layout: (len(layout.columns), layout.width), default=None)
 
 
 def find_grid(file: TextFile) -> tuple[str, list[Row]] | None:
@@ -47,7 +49,8 @@ def find_grid(file: TextFile) -> tuple[str, list[Row]] | None:
 
 
 def one_column(file: TextFile, field: str = "text") -> Layout:
-    first_line = file.head[0][0] + bool(_EXCEL_HINT.fullmatch(file.head[0][1])) if file.head else 1
+    """The layout of a table whose every row is one cell, separators and all."""
+    first_line = file.head[0][0] + 1 if _hinted_separator(file) else 1
     return Layout(WHOLE_LINE, first_line, 1, {field: 0})
 
 
@@ -79,36 +82,38 @@ def filled(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
-def _separators(file: TextFile) -> tuple[str, ...]:
+def _hinted_separator(file: TextFile) -> str | None:
+    """The separator that Excel's `sep=;` line names."""
     hint = _EXCEL_HINT.fullmatch(file.head[0][1]) if file.head else None
-    return (hint[1],) if hint else _SEPARATORS
+    return hint[1] if hint else None
+
+
+def _separators(file: TextFile) -> tuple[str, ...]:
+    return (hint,) if (hint := _hinted_separator(file)) else _SEPARATORS
 
 
 def _preview(file: TextFile, separator: str) -> list[Row]:
     rows = []
     # The head may stop inside a quoted cell. A real fault is met again when the table is read.
     with suppress(InputError):
-        for row in split_rows(file, file.head[_has_hint(file) :], separator):
+        for row in split_rows(file, file.head[1:] if _hinted_separator(file) else file.head, separator):
             rows.append(row)
     return rows
 
 
-def _has_hint(file: TextFile) -> bool:
-    return len(_separators(file)) == 1
-
-
-def _header(file: TextFile, fields: Fields, required: str, separator: str) -> Layout | None:
-    under_title = True
-    for index, (line, cells) in enumerate(_preview(file, separator)[: _MAX_TITLE_ROWS + 1]):
+def _headers(file: TextFile, fields: Fields, required: str, separator: str) -> Iterator[Layout]:
+    """The rows that could be the header. Two known names make one; a single name may be data or a title."""
+    rows = _preview(file, separator)
+    only_titles_above = True
+    for index, (line, cells) in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
         names = tuple(cell.strip() for cell in filled(cells))
         columns = match_fields(names, fields)
-        if required in columns:
-            # Two known names make a header. One might be data, as in the row `7,title`.
-            plausible = under_title and not any(re.search(r"\d$", name) for name in names[:1])
-            if len(names) == 1:
-                plausible &= index <= _MAX_TITLE_ROWS_OF_ONE_COLUMN and names[0].strip("_").isalpha()
-                separator = separator if len(cells) > 1 else WHOLE_LINE
-            if len(columns) > 1 or plausible:
-                return Layout(separator, line + 1 + "".join(cells).count("\n"), len(names), columns, names)
-        under_title &= len(names) == 1
-    return None
+        below = line + 1 + "".join(cells).count("\n")
+        if required in columns and len(names) > 1:
+            if len(columns) > 1 or (only_titles_above and not names[0][-1:].isdigit()):
+                yield Layout(separator, below, len(names), columns, names)
+        elif required in columns and not any(mark in names[0] for mark in _SEPARATORS):
+            usual = index <= _MAX_TITLE_ROWS_OF_ONE_COLUMN and names[0].casefold() in fields[required][:2]
+            if (index == 0 or usual) and not any("\t" in text.strip() for _, text in file.head):
+                yield Layout(separator if len(cells) > 1 else WHOLE_LINE, below, 1, columns, names)
+        only_titles_above &= len(names) == 1

@@ -91,14 +91,14 @@ def _binary_blocks(stream: io.BufferedReader, path: Path, count: int, width: int
 
 
 def _text_blocks(stream: io.BufferedReader, path: Path) -> Iterator[Block]:
-    lines = (line for line in decode_lines(stream, str(path), "replace") if line[1].strip())
+    lines: Iterator[Line] = (line for line in decode_lines(stream, str(path), "replace") if line[1].strip())
     if not (first := next(lines, None)):
         return
     if header := re.fullmatch(_HEADER, first[1]):
         promised, width = int(header[1]), int(header[2])
     else:
         promised, width = None, _count_numbers(_tokens(first[1])[1:][-MAX_WIDTH - 1 :])
-        lines = (line for line in chain([first], lines))
+        lines = chain([first], lines)
     _valid_width(path, width)
     count, last_line = 0, first[0]
     for batch in _batches(lines):

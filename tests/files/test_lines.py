@@ -1,0 +1,84 @@
+import gzip
+import io
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from sottovoce.core.errors import InputError
+from sottovoce.files import lines, streams
+
+Write = Callable[[str, str | bytes], Path]
+
+
+def read(path: Path) -> list[str]:
+    with lines.open_text(path) as file:
+        return [text.rstrip() for _, text in file.lines]
+
+
+def zipped(*names: str) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in names:
+            archive.writestr(name, "text")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings_and_line_ends(write: Write, encoding: str, end: str) -> None:
+    content = f"café{end}it’s €5{end}".encode(encoding)
+    assert read(write("a", content)) == read(write("b", gzip.compress(content))) == ["café", "it’s €5"]
+
+
+@pytest.mark.parametrize(
+    ("content", "last"),
+    [
+        pytest.param(b"plain\n" * 50_000 + b"caf\xe9", "café", id="late Windows-1252"),
+        ("头痛 怎么办\n发烧\n".encode("utf-16-le"), "发烧"),
+        (b"one\0\ntwo\n", "two"),
+        ("\ufeffone\n\ufefftwo\n".encode(), "two"),
+        (b"```csv\none\n```\n", "one"),
+    ],
+)
+def test_awkward_text(write: Write, content: bytes, last: str) -> None:
+    assert read(write("a", content))[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (bytes(range(256)), "binary"),
+        (b"text\n" * 2000 + bytes(512), "line 2001: binary"),
+        (b"%PDF-1.7\n", "PDF"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "xls"),
+        (zipped("[Content_Types].xml", "xl/workbook.xml"), "xlsx"),
+        (zipped("a.txt")[:-30], "corrupt zip"),
+        (zipped("README"), "no data file"),
+        (gzip.compress(b"text\n" * 100)[:-9], "truncated"),
+        (gzip.compress(b"text\n") + b"junk", "corrupt"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(write: Write, content: bytes, cause: str) -> None:
+    with pytest.raises(InputError, match=cause):
+        read(write("a", content))
+
+
+def test_folder_and_missing_file(tmp_path: Path) -> None:
+    with pytest.raises(InputError, match="is a folder"):
+        read(tmp_path)
+    with pytest.raises(InputError, match="does not exist"):
+        read(tmp_path / "absent")
+
+
+def test_limits(write: Write, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 100)
+    monkeypatch.setattr(streams, "FREE_EXPANSION_BYTES", 1000)
+    with pytest.raises(InputError, match="line 2: over 100 characters"):
+        read(write("a", "short\n" + "x" * 200))
+    with pytest.raises(InputError, match="expands over"):
+        read(write("b", gzip.compress(b"\n" * 1_000_000)))

@@ -39,7 +39,9 @@ def test_encodings_and_line_ends(write: Write, encoding: str, end: str) -> None:
     [
         pytest.param(b"plain\n" * 50_000 + b"caf\xe9", "café", id="late Windows-1252"),
         ("头痛 怎么办\n发烧\n".encode("utf-16-le"), "发烧"),
+        ("боль\nжар\n".encode("utf-16-be"), "жар"),
         (b"one\0\ntwo\n", "two"),
+        (b"four\0\ntwo\n", "two"),
         ("\ufeffone\n\ufefftwo\n".encode(), "two"),
         (b"```csv\none\n```\n", "one"),
     ],
@@ -81,4 +83,7 @@ def test_limits(write: Write, monkeypatch: pytest.MonkeyPatch) -> None:
     with pytest.raises(InputError, match="line 2: over 100 characters"):
         read(write("a", "short\n" + "x" * 200))
     with pytest.raises(InputError, match="expands over"):
-        read(write("b", gzip.compress(b"\n" * 1_000_000)))
+        read(write("b", gzip.compress(b"a\n" * 1_000_000)))
+    monkeypatch.setattr(lines, "MAX_BLANK_LINES", 10)
+    with pytest.raises(InputError, match="blank lines in a row"):
+        read(write("c", "a" + "\n" * 20))

@@ -16,6 +16,7 @@ Line = tuple[int, str]
 """A line's number, from 1, and its text with the closing newline, if it has one."""
 
 MAX_LINE_CHARACTERS = 32_000_000
+MAX_BLANK_LINES = 2_000_000
 _HEAD_LINES = 200
 _SAMPLE_BYTES = 4096
 _WINDOWS_FALLBACK = "sottovoce.windows-1252"
@@ -72,11 +73,16 @@ def decode_lines(stream: io.BufferedReader, name: str, errors: str = _WINDOWS_FA
     encoding = _encoding(sample)
     _refuse_binary(sample, encoding, name)
     text = io.TextIOWrapper(stream, encoding, errors if encoding == "utf-8" else "replace")
+    last_filled = 0
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(
                 f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters. Split the line."
             )
+        if not line.isspace():
+            last_filled = number
+        elif number - last_filled > MAX_BLANK_LINES:
+            raise InputError(f"{name} has over {MAX_BLANK_LINES:,} blank lines in a row. Remove them.")
         if "\0" in line:
             # Fixed-width exports leave a few NULs. A long run is a hole in a damaged file.
             if _HOLE in line:
@@ -92,12 +98,14 @@ def _encoding(sample: bytes) -> str:
             return encoding
     # In UTF-16, every space, digit and line end has a zero byte, always on the same side.
     even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(4 * min(even, odd), len(sample) / 100):
-        encoding = "utf-16-le" if odd > even else "utf-16-be"
-        # One stray NUL in a short UTF-8 file passes that test too, but its line ends then vanish.
-        if not re.search(b"[\r\n]", sample) or re.search("[\r\n]", sample.decode(encoding, "replace")):
-            return encoding
-    return "utf-8"
+    zeros, encoding = max(even, odd), "utf-16-le" if odd > even else "utf-16-be"
+    if zeros <= max(4 * min(even, odd), len(sample) / 100):
+        return "utf-8"
+    # Few zeros mean either a non-Latin script in UTF-16, or stray NULs in otherwise sound UTF-8.
+    rest = sample.replace(b"\0", b"").decode(errors="replace")[:-1]
+    is_sound = "\ufffd" not in rest and not _CONTROL.search(rest)
+    loses_line_ends = "\n" in rest and "\n" not in sample.decode(encoding, "replace")
+    return "utf-8" if zeros < len(sample) / 4 and (is_sound or loses_line_ends) else encoding
 
 
 def _refuse_binary(sample: bytes, encoding: str, name: str) -> None:

@@ -1,0 +1,49 @@
+"""What a release protects, at what cost, and what it leaves exposed."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+Guarantee = Literal["pure", "approximate", "metric", "none"]
+
+SEEDED = "This run is not private: anyone who knows or guesses the seed can repeat its noise."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """A receipt may be published with the probes: it holds nothing secret that they do not show."""
+
+    method: str
+    guarantee: Guarantee
+    unit: str
+    """What one draw protects, such as "query" or "word"."""
+    epsilon: float | None = None
+    """The cost of one draw. Under a metric guarantee it is per unit of distance."""
+    epsilon_total: float | None = field(init=False, default=None)
+    """The cost of all the draws behind this release."""
+    draws: int = 1
+    summary: str
+    """The guarantee in plain words."""
+    unprotected: tuple[str, ...]
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    replayed: bool = False
+    """The draws were released before, so the ledger did not charge for them again."""
+
+    def __post_init__(self) -> None:
+        if (self.guarantee == "none") != (self.epsilon is None):
+            raise ValueError("A receipt has an epsilon exactly when it has a guarantee.")
+        if self.epsilon is not None:
+            object.__setattr__(self, "epsilon_total", self.epsilon * self.draws)
+
+    def voided(self, reason: str) -> "Receipt":
+        """The same release, with its guarantee withdrawn."""
+        return replace(
+            self,
+            guarantee="none",
+            epsilon=None,
+            summary=f"No guarantee. {reason}",
+            unprotected=(reason, *self.unprotected),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"unprotected": list(self.unprotected)}

@@ -1,0 +1,113 @@
+"""The default sentence encoder: all-MiniLM-L6-v2 (Reimers and Gurevych 2019) on ONNX Runtime."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from sottovoce.core.errors import SottovoceError
+from sottovoce.core.progress import progress
+from sottovoce.core.types import Floats
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_MAX_TOKENS = 256
+_MAX_CHARACTERS = 16 * _MAX_TOKENS
+_BATCH_TOKENS = 1024
+
+log = logging.getLogger("sottovoce")
+
+
+class ModelUnavailableError(SottovoceError):
+    """A model is not on this machine and cannot be downloaded."""
+
+
+class Encoder(Protocol):
+    name: str
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """One float32 row for each text."""
+
+
+class OnnxEncoder:
+    """Mean-pooled vectors of unit length. Nothing that it encodes is kept."""
+
+    name = MODEL
+
+    def __init__(self, model: Path, tokenizer: Path) -> None:
+        import onnxruntime
+        import tokenizers
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # Spinning threads would starve the matrix products and engines that run between calls.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+        self._width: int = self._session.get_outputs()[0].shape[-1]
+
+        recipe = json.loads(tokenizer.read_bytes())
+        recipe["padding"] = None
+        recipe["truncation"]["max_length"] = _MAX_TOKENS
+        loaded = tokenizers.Tokenizer.from_str(json.dumps(recipe))
+        # tokenizers 1.0 encodes only after compiling; earlier releases have no such step.
+        self._tokenizer = getattr(loaded, "compile", lambda: loaded)()
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        tokens = [self._tokenizer.encode(_readable(text)).ids for text in texts]
+        vectors = np.empty((len(texts), self._width), np.float32)
+        with progress("Encoding", len(texts)) as advance:
+            for batch in _batches_of_like_length(tokens):
+                vectors[batch] = self._pool([tokens[row] for row in batch])
+                advance(len(batch))
+        return vectors
+
+    def _pool(self, tokens: list[list[int]]) -> Floats:
+        lengths = np.array([len(row) for row in tokens])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.zeros(mask.shape, np.int64)
+        ids[mask] = np.concatenate(tokens)
+        feed = {
+            "input_ids": ids,
+            "attention_mask": mask.astype(np.int64),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        sums = (self._session.run(None, feed)[0] * mask[:, :, None]).sum(axis=1)
+        unit: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        return unit
+
+
+def _readable(text: str) -> str:
+    return text[:_MAX_CHARACTERS].encode(errors="replace").decode()
+
+
+def _batches_of_like_length(tokens: list[list[int]]) -> Iterator[list[int]]:
+    rows = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
+    start = 0
+    while start < len(rows):
+        size = _BATCH_TOKENS // len(tokens[rows[start]])
+        yield rows[start : start + size]
+        start += size
+
+
+def _model_file(name: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # Asking the hub about a file that is already here would tell it when the user searches.
+    cached = try_to_load_from_cache(MODEL, name)
+    if isinstance(cached, str):
+        return Path(cached)
+    log.info("Downloading %s of %s, once.", name, MODEL)
+    return Path(hf_hub_download(MODEL, name))
+
+
+@cache
+def default_encoder() -> OnnxEncoder:
+    try:
+        return OnnxEncoder(_model_file("onnx/model.onnx"), _model_file("tokenizer.json"))
+    except Exception as error:  # The hub and the runtime each raise many unrelated types.
+        raise ModelUnavailableError(
+            f"The model {MODEL} could not be downloaded or loaded ({type(error).__name__})."
+        ) from error

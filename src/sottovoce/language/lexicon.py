@@ -1,0 +1,72 @@
+"""The public English word list: how common each word is, and whether it names a person."""
+
+import io
+import lzma
+from bisect import bisect_left
+from dataclasses import dataclass
+from enum import IntFlag
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from sottovoce.core.pinned import read_pinned
+from sottovoce.core.types import Ints
+
+_DATA = Path(__file__).parent / "data"
+# Keys are chosen from these files, so they are as fixed as the codebook.
+_WORDS_SHA256 = "09b2e5829c0f433c8e9af46524691e68a44b2c26e6481b19038cbfb2db27bbbe"
+_FACTS_SHA256 = "8062848128920b93ad31be8673a6a74d8762c6bd9eb33690ce0723233ae5777d"
+
+UNKNOWN_RARITY = 800
+"""Just rarer than the rarest listed word."""
+
+
+class Naming(IntFlag):
+    """How a word is used to name people."""
+
+    POSSIBLE = 1
+    """Could be a surname, though it usually is not: parkinson, salmon."""
+    COMMON = 2
+    """A common name that is also a word or a place: baker, houston."""
+    ONLY = 4
+    """Nothing but a name: kowalski."""
+    GIVEN = 8
+    """A first name, so a surname may follow: anna."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Sorted words with parallel arrays. Rarity is -100 log10 of a word's share of running text."""
+
+    words: list[str]
+    rarity: Ints
+    family_rarity: Ints
+    """The rarity of all the words that share this word's stem, taken together."""
+    naming: Ints
+
+    def find(self, word: str) -> int | None:
+        place = bisect_left(self.words, word)
+        return place if place < len(self.words) and self.words[place] == word else None
+
+    def rarity_of(self, word: str) -> int:
+        place = self.find(word)
+        return UNKNOWN_RARITY if place is None else int(self.rarity[place])
+
+    def family_rarity_of(self, word: str) -> int:
+        place = self.find(word)
+        return UNKNOWN_RARITY if place is None else int(self.family_rarity[place])
+
+    def naming_of(self, word: str) -> Naming:
+        place = self.find(word)
+        return Naming.POSSIBLE if place is None else Naming(int(self.naming[place]))
+
+    def most_common(self, count: int) -> list[str]:
+        return [self.words[place] for place in np.argsort(self.rarity, kind="stable")[:count]]
+
+
+@cache
+def english() -> Lexicon:
+    words = lzma.decompress(read_pinned(_DATA / "english-words.txt.xz", _WORDS_SHA256)).decode().split()
+    with np.load(io.BytesIO(read_pinned(_DATA / "english-facts.npz", _FACTS_SHA256))) as facts:
+        return Lexicon(words, facts["rarity"], facts["family_rarity"], facts["naming"])

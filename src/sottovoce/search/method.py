@@ -1,0 +1,78 @@
+"""The one door: a method turns a query into a plan, and only a plan's probes leave the machine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from sottovoce.core.checks import whole_number
+from sottovoce.core.errors import InputError
+from sottovoce.core.types import Probe
+from sottovoce.privacy.ledger import Draw, Transaction
+from sottovoce.privacy.randomness import KEY_BYTES, stream
+from sottovoce.privacy.receipt import Receipt
+from sottovoce.search.interests import Interests
+from sottovoce.search.query import Words
+
+MAX_PROBES = 1_000
+
+ADDRESS_AND_TIME = (
+    "The engine sees your network address and when you search, and a site sees you open its result."
+)
+REPEATS = "A repeated search sends the same probes, so the engine can tell that you repeated it."
+
+
+def valid_probes(probes: object) -> int:
+    return whole_number("probes", probes, 1, MAX_PROBES)
+
+
+@dataclass(frozen=True)
+class Plan:
+    probes: tuple[Probe, ...]
+    receipt: Receipt
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    """For the user alone: notes depend on the query beyond what the probes show. They never quote it."""
+
+    @property
+    def sent(self) -> list[str]:
+        return [probe.text for probe in self.probes]
+
+
+class Method(ABC):
+    """A way to hide a query. Its keyword arguments are its parameters, and it sets itself up when built."""
+
+    name: str
+    settings: Mapping[str, Any]
+    """Everything public that decides what is sent, as JSON values. It goes on the receipt."""
+    sends_query = False
+
+    @abstractmethod
+    def plans(self, queries: Sequence[Words], rng: np.random.Generator) -> list[Plan]:
+        """A plan for each query, from fresh draws."""
+
+    def remembered_plan(self, query: Words, ledger: Transaction, rng: np.random.Generator) -> Plan:
+        """The plan that this query had before, or else a fresh one whose draw is now stored.
+
+        Probes may hold the query's own words, so the ledger gets the key of their noise and not the probes.
+        """
+        slot = ledger.digest("noise", self.name, self.settings, query)
+        stored = ledger.recall(slot)
+        if stored:
+            key, sent = stored[-1].value.split()
+            (plan,) = self.plans([query], stream(bytes.fromhex(key)))
+            # An upgrade may turn the same key into other probes, and those would be a new release.
+            if ledger.digest(plan.sent) == sent:
+                return replace(plan, receipt=replace(plan.receipt, replayed=True))
+        noise = rng.bytes(KEY_BYTES)
+        (plan,) = self.plans([query], stream(noise))
+        ledger.remember(slot, Draw(plan.receipt.epsilon_total, f"{noise.hex()} {ledger.digest(plan.sent)}"))
+        return plan
+
+    def for_user(self, interests: Interests) -> "Method":
+        """This method, fitted to a user's habits if it has any use for them."""
+        return self
+
+    def retry_plan(self, query: Words) -> Plan:
+        raise InputError(f"Only buckets can miss, so there is nothing to retry with {self.name}.")

@@ -1,0 +1,3 @@
+from sottovoce.cli.app import main
+
+main()

@@ -1,0 +1,73 @@
+"""The command's entry point: its subcommands, messages and exit codes."""
+
+import io
+import logging
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from sottovoce.cli.terminal import printable
+from sottovoce.core.errors import SottovoceError
+from sottovoce.core.progress import showing_progress
+
+# Typer's rich tracebacks print local variables, which would include the query.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+# Each is a module here that holds a function of the same name, or a Typer `app` of subcommands.
+_COMMANDS = (
+    "search", "index", "obfuscate", "methods", "ledger", "profile", "wordnet", "evaluate", "audit",
+    "serve", "mcp", "rewrite", "phrases", "evaluate_rewrite",
+    "table", "synthesize", "train", "predict", "membership", "codebook", "tune",
+)  # fmt: skip
+for _name in _COMMANDS:
+    if not find_spec(f"sottovoce.cli.{_name}"):
+        continue
+    _module = import_module(f"sottovoce.cli.{_name}")
+    if hasattr(_module, "app"):
+        app.add_typer(_module.app, name=_name)
+    else:
+        app.command()(getattr(_module, _name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"sottovoce {version('sottovoce')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top_level(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Search without telling the engine your query, and measure whether that worked."""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    log = logging.getLogger("sottovoce")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        with showing_progress():
+            app(prog_name="sottovoce")
+    except BrokenPipeError:
+        # The reader left, as `head` does. Stop Python's last flush from complaining.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (SottovoceError, OSError) as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, SottovoceError) else 1)

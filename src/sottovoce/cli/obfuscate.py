@@ -1,0 +1,56 @@
+"""sottovoce obfuscate"""
+
+import json
+import sys
+from collections import Counter
+from itertools import tee
+from typing import Annotated
+
+import typer
+
+from sottovoce import client
+from sottovoce.cli import options
+from sottovoce.core.errors import InputError
+from sottovoce.core.progress import track
+from sottovoce.files.queries import Query, checked_queries
+from sottovoce.files.streams import source_name
+from sottovoce.search.query import query_words
+from sottovoce.search.registry import DEFAULT_METHOD
+
+
+def obfuscate(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Lines, TREC topics, JSONL, CSV or TSV; - for stdin.")
+    ],
+    method: options.MethodName = DEFAULT_METHOD,
+    epsilon: options.Epsilon = None,
+    probes: options.Probes = None,
+    vectors: options.Vectors = None,
+    param: options.Parameters = None,
+    seed: options.Seed = None,
+) -> None:
+    """Print the probes and the receipt for each query of a file, as JSON lines. Nothing is sent or stored."""
+
+    def check(query: Query) -> None:
+        try:
+            query_words(query.text)
+        except InputError as error:
+            raise InputError(f"{source_name(file)}, line {query.line}: {error}") from None
+
+    count, checked = checked_queries(file, check)
+    queries, to_plan = tee(checked)
+    plans = client.obfuscate(
+        (query.text for query in to_plan),
+        method=method,
+        epsilon=epsilon,
+        probes=probes,
+        vectors=vectors,
+        parameters=options.named_values(param),
+        seed=seed,
+    )
+    notes: Counter[str] = Counter()
+    for query, plan in track(zip(queries, plans, strict=True), "Queries", count):
+        print(json.dumps({"id": query.id, "sent": plan.sent, "receipt": plan.receipt.to_dict()}))
+        notes.update(plan.notes)
+    for note, times in notes.items():
+        print(f"Note on {times:,} of {count:,} queries: {note}", file=sys.stderr)

@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sottovoce.core.errors import InputError
+
+MethodName = Annotated[str, typer.Option("--method", help="How to hide the query; see `sottovoce methods`.")]
+Epsilon = Annotated[float | None, typer.Option("--epsilon", help="Cost of one draw; smaller hides more.")]
+Probes = Annotated[int | None, typer.Option("--probes", help="How many probes to send (usually 20).")]
+Vectors = Annotated[
+    Path | None, typer.Option("--vectors", metavar="FILE", help="GloVe, word2vec or fastText word vectors.")
+]
+Parameters = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the method. Repeatable."),
+]
+Seed = Annotated[int | None, typer.Option("--seed", help="Repeatable noise, for experiments. Not private.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def named_values(assignments: list[str] | None) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError("--param takes NAME=VALUE, such as --param names=true.")
+        values[name.strip().replace("-", "_")] = value
+    return values

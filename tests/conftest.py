@@ -1,0 +1,73 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from samples import DOCUMENTS, write_vectors
+
+import sottovoce
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test gets its own ledger, profile and cache."""
+    monkeypatch.setenv("SOTTOVOCE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+def skip_outside_ci(reason):
+    """CI installs everything, so there a missing piece is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the evaluation data is not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from sottovoce.language.encoder import ModelUnavailableError, default_encoder
+
+    try:
+        return default_encoder()
+    except ModelUnavailableError as error:
+        skip_outside_ci(str(error))
+
+
+@pytest.fixture(scope="session")
+def small_index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    (folder / "documents.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in DOCUMENTS))
+    sottovoce.index(folder / "documents.jsonl", folder / "index")
+    return folder / "index"
+
+
+@pytest.fixture(scope="session")
+def small_vectors(tmp_path_factory):
+    return write_vectors(tmp_path_factory.mktemp("vectors") / "vectors.txt")
+
+
+@pytest.fixture
+def run():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, stdin="", **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "sottovoce", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1"} | environment,
+        )
+
+    return run

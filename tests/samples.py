@@ -1,0 +1,68 @@
+"""Small made-up inputs that many tests share."""
+
+import numpy as np
+
+from sottovoce.core.types import Hit
+from sottovoce.engines.base import Engine
+from sottovoce.language.lexicon import english
+
+CERTAIN = 60.0
+"""An epsilon at which buckets miss less than once in 10^22 draws."""
+
+DOCUMENTS = [
+    {
+        "id": "alcohol",
+        "title": "Drinking on metformin",
+        "text": "Alcohol with metformin can upset the liver.",
+    },
+    {"id": "dose", "title": "Metformin doses", "text": "The first dose of metformin is taken with a meal."},
+    {
+        "id": "tremor",
+        "title": "Parkinson's disease",
+        "text": "A resting tremor is an early sign of Parkinson's.",
+    },
+    {"id": "hiv", "title": "HIV tests", "text": "An HIV test is reliable six weeks after exposure."},
+    {"id": "bread", "title": "Bread", "text": "Knead the dough, and leave it in a warm place to rise."},
+    {"id": "cafe", "title": "Café Ménière", "text": "A café that serves crêpes to people with vertigo."},
+]
+
+
+def write_vectors(path, width=16):
+    """Random vectors for common words and the documents' words, with a few rows that are no words."""
+    words = [
+        *english().most_common(1500),
+        "metformin",
+        "alcohol",
+        "tremor",
+        "hiv",
+        "liver",
+        "dose",
+        "1987",
+        ",",
+    ]
+    words = list(dict.fromkeys(words))
+    matrix = np.random.default_rng(0).normal(size=(len(words), width))
+    rows = (
+        f"{word} {' '.join(f'{value:.5f}' for value in row)}\n"
+        for word, row in zip(words, matrix, strict=True)
+    )
+    path.write_text("".join(rows))
+    return path
+
+
+class RecordingEngine(Engine):
+    """Notes all that it is given, and answers from DOCUMENTS."""
+
+    def __init__(self):
+        self.requests = []
+
+    def fetch(self, probes, depth):
+        self.requests.append((tuple(probes), depth))
+        hits = [Hit(**entry) for entry in DOCUMENTS]
+        return [
+            [hit for hit in hits if set(probe.words) & set(hit.content.lower().split())] for probe in probes
+        ]
+
+    @property
+    def words(self):
+        return {word for probes, _ in self.requests for probe in probes for word in probe.words}

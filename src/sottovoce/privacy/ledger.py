@@ -1,5 +1,6 @@
 """The record of what has been spent, and of the draws that a repeat replays.
 
+Searches share one account, and each data set has its own.
 It holds no query text, but whoever reads it can test guesses against it: treat it as search history.
 """
 
@@ -16,7 +17,7 @@ from datetime import date
 from pathlib import Path
 
 from sottovoce.core.checks import real_number
-from sottovoce.core.errors import BudgetError, SottovoceError
+from sottovoce.core.errors import BudgetError, InputError, SottovoceError
 from sottovoce.core.folders import state_folder
 from sottovoce.privacy.randomness import KEY_BYTES
 from sottovoce.privacy.receipt import Receipt
@@ -29,7 +30,13 @@ _TABLES = (
     """CREATE TABLE charges (
         day TEXT NOT NULL, method TEXT NOT NULL, guarantee TEXT NOT NULL, unit TEXT NOT NULL,
         epsilon REAL, replayed INTEGER NOT NULL)""",
+    "CREATE TABLE dataset_caps (dataset TEXT PRIMARY KEY, epsilon REAL NOT NULL, delta REAL NOT NULL)",
+    """CREATE TABLE releases (
+        day TEXT NOT NULL, dataset TEXT NOT NULL, method TEXT NOT NULL, guarantee TEXT NOT NULL,
+        unit TEXT NOT NULL, epsilon REAL, delta REAL)""",
 )
+DEFAULT_DELTA_CAP = 1e-4
+_LONGEST_NAME = 100
 _WAIT_SECONDS = 120
 _ROUNDING = 1e-9
 # SQLite polls for its lock, which starves some threads under load; this queues them instead.
@@ -52,6 +59,46 @@ class Total:
     searches: int
     replayed: int
     epsilon: float | None
+
+
+@dataclass(frozen=True)
+class Account:
+    """What the releases from one data set have cost, by basic composition."""
+
+    dataset: str
+    releases: int
+    unbounded: int
+    """How many of them had no guarantee that can be added to the sums."""
+    epsilon: float
+    delta: float
+    epsilon_cap: float | None
+    delta_cap: float | None
+    units: tuple[str, ...]
+    """What the releases protected. The sums hold for the smallest of these."""
+
+    def refuse_past_cap(self, epsilon: float | None, delta: float) -> None:
+        if self.epsilon_cap is None or self.delta_cap is None:
+            return
+        if epsilon is None:
+            fault = "has no guarantee, so it cannot fit under the cap"
+        elif self.epsilon + epsilon > self.epsilon_cap + _ROUNDING:
+            fault = f"costs epsilon {epsilon:g}, with {self.epsilon:g} of the cap {self.epsilon_cap:g} spent"
+        elif self.delta + delta > self.delta_cap * (1 + _ROUNDING):
+            fault = f"costs delta {delta:g}, with {self.delta:g} of the cap {self.delta_cap:g} spent"
+        else:
+            return
+        raise BudgetError(
+            f"This release from {self.dataset!r} {fault}. "
+            "It was not made. Change the cap with `sottovoce ledger cap --dataset`."
+        )
+
+
+def dataset_name(name: object) -> str:
+    """Case and spacing are ignored, so that a slip of the keys does not open a fresh account."""
+    plain = " ".join(name.casefold().split()) if isinstance(name, str) else ""
+    if not 0 < len(plain) <= _LONGEST_NAME or not plain.isprintable():
+        raise InputError(f"A data set's name must be 1 to {_LONGEST_NAME} printable characters.")
+    return plain
 
 
 def valid_cap(cap: float | None) -> float | None:
@@ -145,11 +192,49 @@ class Ledger:
                 database.execute("INSERT INTO settings VALUES ('cap', ?)", (cap,))
 
     def forget(self) -> None:
-        """Erase every draw and charge. The cap stays, and engines still know what they saw."""
+        """Erase every search's draw and charge. The cap stays, and engines still know what they saw."""
         with self._locked() as database:
             database.execute("DELETE FROM draws")
             database.execute("DELETE FROM charges")
             _choose_secret(database)
+
+    def account(self, dataset: str) -> Account:
+        with self._locked() as database:
+            return _account(database, dataset_name(dataset))
+
+    def accounts(self) -> list[Account]:
+        with self._locked() as database:
+            names = database.execute("SELECT dataset FROM releases UNION SELECT dataset FROM dataset_caps")
+            return [_account(database, name) for (name,) in sorted(names)]
+
+    def check_release(self, dataset: str, receipt: Receipt) -> None:
+        """Refuse early, before long work, what `charge_release` would refuse after it."""
+        self.account(dataset).refuse_past_cap(*_cost(receipt))
+
+    def charge_release(self, dataset: str, receipt: Receipt) -> None:
+        """Record a release from a data set, unless it would pass that data set's cap."""
+        dataset, cost = dataset_name(dataset), _cost(receipt)
+        with self._locked() as database:
+            _account(database, dataset).refuse_past_cap(*cost)
+            database.execute(
+                "INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (date.today().isoformat(), dataset, receipt.method, receipt.guarantee, receipt.unit, *cost),
+            )
+
+    def set_dataset_cap(self, dataset: str, epsilon: float | None, delta: float | None = None) -> None:
+        """With no delta given, the cap on delta stays as it was. No epsilon lifts both caps."""
+        dataset, epsilon = dataset_name(dataset), valid_cap(epsilon)
+        with self._locked() as database:
+            delta = _account(database, dataset).delta_cap if delta is None else delta
+            delta = DEFAULT_DELTA_CAP if delta is None else real_number("delta", delta, 0, 1)
+            database.execute("DELETE FROM dataset_caps WHERE dataset = ?", (dataset,))
+            if epsilon is not None:
+                database.execute("INSERT INTO dataset_caps VALUES (?, ?, ?)", (dataset, epsilon, delta))
+
+    def forget_dataset(self, dataset: str) -> None:
+        """Erase a data set's charges. Its cap stays, and what was released stays released."""
+        with self._locked() as database:
+            database.execute("DELETE FROM releases WHERE dataset = ?", (dataset_name(dataset),))
 
     @contextmanager
     def _locked(self, *, keep: bool = True) -> Iterator[sqlite3.Connection]:
@@ -189,6 +274,24 @@ class Ledger:
                 database.execute(statement)
             _choose_secret(database)
             database.execute(f"PRAGMA user_version = {_VERSION}")
+
+
+def _cost(receipt: Receipt) -> tuple[float | None, float]:
+    # A metric epsilon is per unit of distance, so it bounds nothing about a person.
+    return None if receipt.guarantee == "metric" else receipt.epsilon_total, receipt.delta or 0.0
+
+
+def _account(database: sqlite3.Connection, dataset: str) -> Account:
+    releases, unbounded, epsilon, delta = database.execute(
+        """SELECT count(*), count(*) - count(epsilon), total(epsilon), total(delta)
+        FROM releases WHERE dataset = ?""",
+        (dataset,),
+    ).fetchone()
+    caps = database.execute("SELECT epsilon, delta FROM dataset_caps WHERE dataset = ?", (dataset,))
+    epsilon_cap, delta_cap = caps.fetchone() or (None, None)
+    rows = database.execute("SELECT DISTINCT unit FROM releases WHERE dataset = ? ORDER BY unit", (dataset,))
+    units = tuple(unit for (unit,) in rows)
+    return Account(dataset, releases, unbounded, epsilon, delta, epsilon_cap, delta_cap, units)
 
 
 def _choose_secret(database: sqlite3.Connection) -> None:

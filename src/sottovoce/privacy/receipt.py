@@ -21,6 +21,8 @@ class Receipt:
     """The cost of one draw. Under a metric guarantee it is per unit of distance."""
     epsilon_total: float | None = field(init=False, default=None)
     """The cost of all the draws behind this release."""
+    delta: float | None = None
+    """The delta of the whole release. Only an approximate guarantee has one."""
     draws: int = 1
     summary: str
     """The guarantee in plain words."""
@@ -32,6 +34,8 @@ class Receipt:
     def __post_init__(self) -> None:
         if (self.guarantee == "none") != (self.epsilon is None):
             raise ValueError("A receipt has an epsilon exactly when it has a guarantee.")
+        if (self.guarantee == "approximate") != (self.delta is not None):
+            raise ValueError("A receipt has a delta exactly when its guarantee is approximate.")
         if self.epsilon is not None:
             object.__setattr__(self, "epsilon_total", self.epsilon * self.draws)
 
@@ -41,6 +45,7 @@ class Receipt:
             self,
             guarantee="none",
             epsilon=None,
+            delta=None,
             summary=f"No guarantee. {reason}",
             unprotected=(reason, *self.unprotected),
         )

@@ -1,0 +1,1 @@
+"""Attackers, measures, experiments and reports."""

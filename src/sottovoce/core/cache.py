@@ -1,0 +1,56 @@
+"""Arrays that are slow to compute from public data, kept on disk. Nothing private may pass through here."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sottovoce.core.atomic import atomic_file
+from sottovoce.core.folders import cache_folder
+
+_VERSION = 1
+
+
+def digest_of(*identity: object) -> str:
+    return hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode()).hexdigest()[:24]
+
+
+def digest_of_texts(texts: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode(errors="replace") + b"\0")
+    return digest.hexdigest()[:24]
+
+
+def file_identity(path: Path) -> str:
+    """Changes whenever the file, or any file in the folder, does."""
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    stamps = [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    return digest_of(path.resolve(), [(file.resolve(), *stamp) for file, *stamp in stamps])
+
+
+def cached_arrays(
+    kind: str, identity: object, build: Callable[[], Mapping[str, np.ndarray]]
+) -> dict[str, np.ndarray]:
+    """The arrays that `build` gives for this identity. A damaged cache is rebuilt."""
+    path = cache_folder() / kind / f"{digest_of(_VERSION, identity)}.npz"
+    try:
+        with np.load(path) as stored:
+            return dict(stored)
+    except (FileNotFoundError, ValueError, EOFError, zipfile.BadZipFile):
+        pass
+    arrays = dict(build())
+    with atomic_file(path) as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    return arrays
+
+
+def pack_lines(lines: Iterable[str]) -> np.ndarray:
+    return np.frombuffer("".join(f"{line}\n" for line in lines).encode(), np.uint8)
+
+
+def unpack_lines(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode().split("\n")[:-1]

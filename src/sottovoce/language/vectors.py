@@ -1,7 +1,6 @@
 """Word vectors, converted once to a memory-mapped cache."""
 
 import hashlib
-import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -9,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sottovoce.core.atomic import atomic_file, atomic_folder
-from sottovoce.core.errors import InputError
+from sottovoce.core.atomic import atomic_folder
+from sottovoce.core.cache import cached_arrays, digest_of, file_identity
+from sottovoce.core.errors import InputError, SottovoceError
 from sottovoce.core.folders import cache_folder
 from sottovoce.core.progress import progress
 from sottovoce.core.stored import read_manifest, write_manifest
@@ -18,7 +18,7 @@ from sottovoce.core.types import Floats, Ints
 from sottovoce.files.vectors import read_vectors, vector_file
 from sottovoce.language.encoder import MODEL, default_encoder
 from sottovoce.language.lexicon import english
-from sottovoce.language.tokens import is_number, tokenize
+from sottovoce.language.tokens import STOP_WORDS, is_number, tokenize
 
 UNKNOWN = -1
 """The id of every word outside the vocabulary. Its vector is the centroid."""
@@ -58,6 +58,15 @@ class WordVectors:
         return np.asarray(np.einsum("ij,ij->i", self.matrix, self.matrix))
 
     @cached_property
+    def by_frequency(self) -> Ints:
+        """The ids, commonest word of public English first."""
+        return np.argsort([english().rarity_of(word) for word in self.words], kind="stable")
+
+    @cached_property
+    def is_stop_word(self) -> np.ndarray:
+        return np.array([word in STOP_WORDS for word in self.words])
+
+    @cached_property
     def _ids(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
@@ -73,14 +82,7 @@ class WordVectors:
 
     def derived(self, name: str, build: Callable[[], np.ndarray]) -> np.ndarray:
         """An array computed from this public table alone, built once and kept in the cache."""
-        path = cache_folder() / "derived" / f"{self.fingerprint}-{name}-v{_VERSION}.npy"
-        try:
-            return np.asarray(np.load(path))
-        except (FileNotFoundError, ValueError, EOFError):
-            array = build()
-            with atomic_file(path) as file:
-                np.save(file, array)
-            return array
+        return cached_arrays("derived", [self.fingerprint, name], lambda: {"array": build()})["array"]
 
 
 def load_vectors(path: str | Path | None = None) -> WordVectors:
@@ -88,8 +90,7 @@ def load_vectors(path: str | Path | None = None) -> WordVectors:
     if path is None:
         return _through_cache([MODEL, _DEFAULT_WORDS, _DEFAULT_SCALE], _default_blocks, "The default vectors")
     path = Path(path).expanduser()
-    status = vector_file(path).stat()
-    identity = [str(path.resolve()), status.st_size, status.st_mtime_ns]
+    identity = [path.resolve(), file_identity(vector_file(path))]
     return _through_cache(identity, lambda: read_vectors(path), str(path))
 
 
@@ -100,17 +101,18 @@ def _default_blocks() -> Iterator[tuple[list[str], Floats]]:
 
 
 def _through_cache(identity: Sequence[object], blocks: Callable[[], Blocks], source: str) -> WordVectors:
-    name = hashlib.sha256(json.dumps([_VERSION, *identity]).encode()).hexdigest()[:24]
-    folder = cache_folder() / "vectors" / name
+    folder = cache_folder() / "vectors" / digest_of(_VERSION, identity)
     if vectors := _open(folder):
         return vectors
     from filelock import FileLock
 
     with FileLock(folder.with_suffix(".lock")):
-        while not (vectors := _open(folder)):
+        if not _open(folder):
             with atomic_folder(folder) as scratch:
                 _convert(blocks(), scratch, source)
-    return vectors
+        if vectors := _open(folder):
+            return vectors
+    raise SottovoceError(f"The cache in {folder} cannot be read back. Check the disk.")
 
 
 def _open(folder: Path) -> WordVectors | None:

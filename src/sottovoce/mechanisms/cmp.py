@@ -4,15 +4,15 @@ import numpy as np
 
 from sottovoce.core.types import Floats, Ints
 from sottovoce.language.neighbours import nearest
-from sottovoce.mechanisms.base import Mechanism, Promise
+from sottovoce.mechanisms.base import EUCLIDEAN, Epsilon, Mechanism
 
 _WORDS_AT_ONCE = 4096
 
 
-def radial_noise(count: int, width: int, epsilon: float, rng: np.random.Generator) -> Floats:
+def radial_noise(count: int, width: int, epsilon: Epsilon, rng: np.random.Generator) -> Floats:
     """Rows with a density proportional to exp(-epsilon |z|)."""
     directions = rng.standard_normal((count, width))
-    radii = rng.gamma(width, 1 / epsilon, count)
+    radii = rng.standard_gamma(width, count) / epsilon
     directions *= (radii / np.linalg.norm(directions, axis=1))[:, None]
     return directions
 
@@ -20,21 +20,17 @@ def radial_noise(count: int, width: int, epsilon: float, rng: np.random.Generato
 class Cmp(Mechanism):
     """Add noise to the word's vector and output the nearest word."""
 
-    promise = Promise(
-        "metric",
-        "Words with close vectors are hard to tell apart, and distant ones are not: "
-        "epsilon is per unit of Euclidean distance.",
-    )
+    promise = EUCLIDEAN
 
-    def sample(self, ids: Ints, epsilon: float, rng: np.random.Generator) -> Ints:
-        chosen = np.empty(len(ids), np.int64)
+    def sample(self, ids: Ints, epsilon: Epsilon, rng: np.random.Generator) -> Ints:
+        epsilons, chosen = np.broadcast_to(epsilon, ids.shape), np.empty(len(ids), np.int64)
         for start in range(0, len(ids), _WORDS_AT_ONCE):
             part = slice(start, start + _WORDS_AT_ONCE)
             points = self.vectors.points(ids[part])
-            chosen[part] = self.choose(points + self.noise(len(points), epsilon, rng), rng)
+            chosen[part] = self.choose(points + self.noise(len(points), epsilons[part], rng), rng)
         return chosen
 
-    def noise(self, count: int, epsilon: float, rng: np.random.Generator) -> Floats:
+    def noise(self, count: int, epsilon: Epsilon, rng: np.random.Generator) -> Floats:
         return radial_noise(count, self.vectors.width, epsilon, rng)
 
     def choose(self, noisy: Floats, rng: np.random.Generator) -> Ints:

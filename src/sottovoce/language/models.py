@@ -1,0 +1,107 @@
+"""Any sentence-transformers model or cross-encoder, by hub name or folder. These need the models extra."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from sottovoce.core.extras import require
+from sottovoce.core.progress import track
+from sottovoce.core.types import Floats
+from sottovoce.language.encoder import Encoder, ModelUnavailableError, default_encoder
+
+DEFAULT = "default"
+_TEXTS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Recipe:
+    source: str
+    pooling: Literal["mean", "cls"] | None = None
+    """Set for models compared by raw dot product. Otherwise the model's own configuration decides."""
+
+
+RECIPES = {
+    "contriever": Recipe("facebook/contriever-msmarco", "mean"),
+    "tas-b": Recipe("sebastian-hofstaetter/distilbert-dot-tas_b-b256-msmarco", "cls"),
+}
+
+
+def _local_first(name: str, load: Callable[[bool], Any]) -> Any:
+    """Load without asking the hub, if the model is already here."""
+    require("models", "sentence_transformers")
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        try:
+            return load(True)
+        except (OSError, ValueError):
+            return load(False)
+    except Exception as error:  # The hub and the libraries each raise many unrelated types.
+        raise ModelUnavailableError(
+            f"The model {name} could not be downloaded or loaded ({type(error).__name__})."
+        ) from error
+
+
+class TransformerEncoder:
+    """Vectors whose dot product is the model's own similarity."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.name = f"{recipe.source}#{recipe.pooling}" if recipe.pooling else recipe.source
+
+        def load(local: bool) -> Any:
+            from sentence_transformers import SentenceTransformer
+
+            return SentenceTransformer(recipe.source, local_files_only=local)
+
+        self._model = _local_first(recipe.source, load)
+        self._pooling = recipe.pooling
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
+        parts = [
+            self._encode(list(texts[at : at + _TEXTS_AT_ONCE]))
+            for at in track(starts, "Encoding", len(starts))
+        ]
+        return np.concatenate(parts, dtype=np.float32)
+
+    def _encode(self, texts: list[str]) -> Floats:
+        if self._pooling is None:
+            by_cosine = self._model.similarity_fn_name == "cosine"
+            return np.asarray(
+                self._model.encode(texts, normalize_embeddings=by_cosine, show_progress_bar=False)
+            )
+        tokens = self._model.encode(texts, output_value="token_embeddings", show_progress_bar=False)
+        return np.stack(
+            [(rows[0] if self._pooling == "cls" else rows.mean(0)).float().cpu() for rows in tokens]
+        )
+
+
+@cache
+def load_encoder(name: str = DEFAULT) -> Encoder:
+    """`name` may end in #mean or #cls, for a bare transformer whose vectors are compared by dot product."""
+    if name == DEFAULT:
+        return default_encoder()
+    source, _, pooling = name.rpartition("#")
+    if pooling in ("mean", "cls"):
+        return TransformerEncoder(Recipe(source, "mean" if pooling == "mean" else "cls"))
+    by_source = {recipe.source: recipe for recipe in RECIPES.values()}
+    return TransformerEncoder((RECIPES | by_source).get(name.lower(), Recipe(name)))
+
+
+@cache
+def load_cross_encoder(name: str) -> Callable[[str, Sequence[str]], Floats]:
+    """A function that scores texts against a query."""
+
+    def load(local: bool) -> Any:
+        from sentence_transformers import CrossEncoder
+
+        return CrossEncoder(name, local_files_only=local)
+
+    model = _local_first(name, load)
+    return lambda query, texts: np.asarray(
+        model.predict([(query, text) for text in texts], show_progress_bar=False)
+    )

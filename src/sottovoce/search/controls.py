@@ -26,7 +26,7 @@ class _Control(Method):
 
 class Unprotected(_Control):
     name = "none"
-    sends_query = True
+    sends_query = deterministic = True
 
     def __init__(self) -> None:
         self.settings = {}

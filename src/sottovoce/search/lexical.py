@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from sottovoce.core.types import Floats
+from sottovoce.language.bm25 import saturated
 from sottovoce.language.lexicon import english
 from sottovoce.language.tokens import STOP_WORDS, stems, terms
 from sottovoce.search.query import Words
 
-K1, B = 1.2, 0.75
 _PASSAGE_WORDS = 100
 
 
@@ -30,8 +30,7 @@ def term_weights(query: Words) -> dict[str, float]:
 
 def bm25(counts: Floats, lengths: Floats, weights: Sequence[float]) -> Floats:
     """Scores from a documents-by-terms table of counts."""
-    damping = K1 * (1 - B + B * lengths / max(float(lengths.mean()), 1.0))
-    return np.asarray((counts * (K1 + 1) / (counts + damping[:, None])) @ np.asarray(weights))
+    return np.asarray(saturated(counts, lengths[:, None], float(lengths.mean())) @ np.asarray(weights))
 
 
 def lexical_scores(query: Words, texts: Sequence[str]) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from sottovoce.core.checks import whole_number
 from sottovoce.core.errors import InputError
 from sottovoce.core.types import Probe
+from sottovoce.language.tokens import STOP_WORDS
 from sottovoce.privacy.ledger import Draw, Transaction
 from sottovoce.privacy.randomness import KEY_BYTES, stream
 from sottovoce.privacy.receipt import Receipt
@@ -22,6 +23,15 @@ ADDRESS_AND_TIME = (
     "The engine sees your network address and when you search, and a site sees you open its result."
 )
 REPEATS = "A repeated search sends the same probes, so the engine can tell that you repeated it."
+ONLY_STOP_WORDS = "A query of stop words alone sends nothing, and lies outside the guarantee."
+
+
+def has_content(query: Words) -> bool:
+    return not STOP_WORDS.issuperset(query)
+
+
+def valid_covers(covers: object) -> int:
+    return whole_number("covers", covers, 1, 50)
 
 
 def valid_probes(probes: object) -> int:
@@ -47,6 +57,7 @@ class Method(ABC):
     settings: Mapping[str, Any]
     """Everything public that decides what is sent, as JSON values. It goes on the receipt."""
     sends_query = False
+    deterministic = False
 
     @abstractmethod
     def plans(self, queries: Sequence[Words], rng: np.random.Generator) -> list[Plan]:
@@ -69,6 +80,18 @@ class Method(ABC):
         (plan,) = self.plans([query], stream(noise))
         ledger.remember(slot, Draw(plan.receipt.epsilon_total, f"{noise.hex()} {ledger.digest(plan.sent)}"))
         return plan
+
+    def empty_plan(self, reason: str = "This query has only stop words.") -> Plan:
+        receipt = Receipt(
+            method=self.name,
+            guarantee="none",
+            unit="query",
+            draws=0,
+            summary="Nothing is sent.",
+            unprotected=("Anyone shown this empty plan learns that the method could not use the query.",),
+            parameters=self.settings,
+        )
+        return Plan((), receipt, (f"{reason} Nothing was sent.",))
 
     def for_user(self, interests: Interests) -> "Method":
         """This method, fitted to a user's habits if it has any use for them."""

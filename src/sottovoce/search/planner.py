@@ -44,7 +44,7 @@ class Planner:
                 plan = self._admitting_seed(method.plans([query], self._randomness.fresh())[0])
             else:
                 plan = method.remembered_plan(query, transaction, self._randomness.fresh())
-            if not dry_run:
+            if plan.probes and not dry_run:
                 transaction.charge(plan.receipt, cap)
         return plan
 

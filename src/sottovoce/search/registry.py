@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -12,7 +12,7 @@ from sottovoce.core.parameters import Parameter, bind, parameters_of
 from sottovoce.mechanisms.base import Mechanism
 from sottovoce.privacy.receipt import Guarantee
 from sottovoce.search.method import Method, valid_probes
-from sottovoce.search.word_level import WordLevel
+from sottovoce.search.word_level import ByPartOfSpeech, WordLevel
 
 DEFAULT_METHOD = "buckets"
 _SHARED_OPTIONS = ("epsilon", "probes", "vectors")
@@ -26,6 +26,8 @@ class Entry:
     """A Method or Mechanism class under the package, imported only when it is needed."""
     guarantee: Guarantee
     sends: str
+    front: type[WordLevel] = WordLevel
+    """What turns a mechanism into a method."""
 
     def load(self) -> Any:
         return resolve_name(f"sottovoce.{self.target}")
@@ -33,14 +35,37 @@ class Entry:
     @property
     def parameters(self) -> dict[str, Parameter]:
         target = self.load()
-        return (parameters_of(WordLevel) if issubclass(target, Mechanism) else {}) | parameters_of(target)
+        if not issubclass(target, Mechanism):
+            return parameters_of(target)
+        shared = parameters_of(WordLevel) | parameters_of(self.front)
+        return (
+            shared
+            | {"epsilon": replace(shared["epsilon"], default=target.default_epsilon)}
+            | parameters_of(target)
+        )
 
 
 METHODS = {
-    "buckets": Entry(
-        "search.buckets:Buckets", "pure", "a fixed set of unrelated words that holds one of yours"
-    ),
+    "buckets": Entry("search.buckets:Buckets", "pure", "a fixed set of words that holds one of yours"),
     "cmp": Entry("mechanisms.cmp:Cmp", "metric", "copies with noise on each word's vector"),
+    "mahalanobis": Entry("mechanisms.mahalanobis:Mahalanobis", "metric", "as cmp, with shaped noise"),
+    "vickrey-cmp": Entry("mechanisms.vickrey:VickreyCmp", "metric", "as cmp, often the second nearest word"),
+    "vickrey-mahalanobis": Entry("mechanisms.vickrey:VickreyMahalanobis", "metric", "both of the above"),
+    "santext": Entry("mechanisms.santext:SanText", "metric", "copies with words drawn by distance"),
+    "santext-plus": Entry("mechanisms.santext:SanTextPlus", "metric", "as santext, common words mostly kept"),
+    "custext": Entry("mechanisms.custext:CusText", "pure", "copies with words drawn from their own groups"),
+    "custext-plus": Entry("mechanisms.custext:CusTextPlus", "pure", "as custext, stop words kept"),
+    "tem": Entry("mechanisms.tem:Tem", "metric", "as santext, with distances capped"),
+    "diffractor": Entry(
+        "mechanisms.diffractor:Diffractor", "metric", "copies with words moved along a chain"
+    ),
+    "wbb": Entry("mechanisms.wbb:Wbb", "none", "copies with related nouns and adjectives", ByPartOfSpeech),
+    "comet": Entry("search.comet:Comet", "metric", "similar queries from a public pool"),
+    "aea": Entry("search.aea:Aea", "none", "copies with broader WordNet terms"),
+    "fea": Entry("search.fea:Fea", "none", "other words that find the same local documents"),
+    "tpp": Entry("search.tpp:Tpp", "none", "the true query among covers"),
+    "pds": Entry("search.pds:Pds", "none", "a fixed set of canonical queries"),
+    "kbs": Entry("search.kbs:Kbs", "none", "nearby WordNet concepts"),
     "none": Entry("search.controls:Unprotected", "none", "the true query (a control)"),
     "random": Entry("search.controls:Random", "pure", "probes unrelated to the query (a control)"),
 }
@@ -66,7 +91,7 @@ def create_method(name: str, given: Mapping[str, object]) -> Method:
     values = bind(name, parameters, given)
     target = entry.load()
     if issubclass(target, Mechanism):
-        shared = {option: values.pop(option) for option in parameters_of(WordLevel)}
-        return WordLevel(name, target, values, **shared)
+        own = {key: values.pop(key) for key in parameters_of(target)}
+        return entry.front(name, target, own, **values)
     method: Method = target(**values)
     return method

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from enum import StrEnum
 from itertools import islice
 from typing import Annotated
 
@@ -10,44 +9,20 @@ import typer
 
 from sottovoce.cli import options
 from sottovoce.cli.answer import print_answer
-from sottovoce.client import Client
+from sottovoce.cli.client_options import OpenClient, Top, with_client_options
+from sottovoce.cli.terminal import printable
 from sottovoce.files.lines import open_text
 from sottovoce.search.query import MAX_CHARACTERS, query_words
-from sottovoce.search.registry import DEFAULT_METHOD
 
 
-class Ranker(StrEnum):
-    cascade = "cascade"
-    lexical = "lexical"
-
-
-class Fusion(StrEnum):
-    ranks = "ranks"
-    scores = "scores"
-
-
+@with_client_options
 def search(
+    open_client: OpenClient,
     words: Annotated[
         list[str],
         typer.Argument(metavar="QUERY", help="The query, or - to keep it out of the shell's history."),
     ],
-    engine: Annotated[str, typer.Option(metavar="SPEC", help="An index folder.")],
-    method: options.MethodName = DEFAULT_METHOD,
-    epsilon: options.Epsilon = None,
-    probes: options.Probes = None,
-    vectors: options.Vectors = None,
-    param: options.Parameters = None,
-    depth: Annotated[int, typer.Option(help="Hits to ask for with each probe.")] = 100,
-    top: Annotated[int, typer.Option(help="Results to show.")] = 10,
-    ranker: Annotated[Ranker, typer.Option(help="lexical needs no model.")] = Ranker.cascade,
-    profile: Annotated[
-        bool, typer.Option("--profile", help="Keep this query's words in your local profile.")
-    ] = False,
-    personalise: Annotated[
-        Fusion | None, typer.Option(help="Also rank by your profile, fusing ranks or scores.")
-    ] = None,
-    cap: Annotated[float | None, typer.Option(help="Refuse if the ledger's total would pass this.")] = None,
-    seed: options.Seed = None,
+    top: Top = 10,
     retry: Annotated[
         bool, typer.Option("--retry", help="After a miss, send the right bucket. No guarantee.")
     ] = False,
@@ -57,25 +32,14 @@ def search(
     """Search privately."""
     query = _ask() if words == ["-"] else " ".join(words)
     plain = query_words(query)
-    with Client(
-        engine,
-        method=method,
-        epsilon=epsilon,
-        probes=probes,
-        vectors=vectors,
-        parameters=options.named_values(param),
-        depth=depth,
-        ranker=ranker.value,
-        profile=profile,
-        personalise=personalise.value if personalise else None,
-        cap=cap,
-        seed=seed,
-    ) as client:
+    with open_client() as client:
         answer = client.search(query, top=top, dry_run=dry_run, retry=retry)
     if as_json:
         print(json.dumps(answer.to_dict()))
     else:
         print_answer(answer, plain)
+    for warning in answer.warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
     for note in answer.notes:
         print(f"Note: {note}", file=sys.stderr)
 

@@ -13,6 +13,7 @@ from sottovoce.core.progress import track
 from sottovoce.core.stored import MANIFEST, read_manifest, write_manifest
 from sottovoce.core.types import Document, Hit, Probe
 from sottovoce.engines.base import Engine
+from sottovoce.engines.capabilities import Capabilities
 from sottovoce.language.tokens import STOP_WORDS, tokenize
 
 _FORMAT, _VERSION = "index", 1
@@ -78,6 +79,9 @@ def _refuse_to_overwrite(folder: Path) -> None:
 
 
 class EmbeddedEngine(Engine):
+    name = "a local index"
+    capabilities = Capabilities(packing="plain", batched=True)
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         if not folder.is_dir():

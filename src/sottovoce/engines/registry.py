@@ -1,13 +1,90 @@
 """From a user's description of an engine to the engine."""
 
+import os
+import re
+from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 
+from sottovoce.core.config import SECRET_OPTIONS, Config, read_config
+from sottovoce.core.errors import InputError
+from sottovoce.core.parameters import bind, parameters_of
 from sottovoce.engines.base import Engine
+from sottovoce.engines.function import FunctionEngine, SearchFunction
+from sottovoce.engines.settings import HttpSettings, Overrides
+
+EngineSpec = str | Path | Engine | SearchFunction
+
+ENGINES = {
+    "opensearch": "opensearch:OpenSearch",
+    "elasticsearch": "opensearch:Elasticsearch",
+    "searxng": "searxng:SearXNG",
+    "mediawiki": "mediawiki:MediaWiki",
+    "brave": "brave:Brave",
+}
+SPECS = "an index folder, opensearch:URL/INDEX, elasticsearch:URL/INDEX, searxng:URL, mediawiki:URL or brave"
+
+_USUAL_VARIABLES = {"SOTTOVOCE_BRAVE_KEY": "BRAVE_API_KEY"}
 
 
-def open_engine(spec: str | Path | Engine) -> Engine:
+def open_engine(
+    spec: EngineSpec | None,
+    options: Mapping[str, object] | None = None,
+    proxy: str | None = None,
+    config: Config | None = None,
+) -> Engine:
+    """What is given wins over the environment, and that over the config file."""
+    config, options = config or read_config(), options or {}
+    if any(name.partition(":")[0] not in ENGINES for name in config.engines):
+        raise InputError(f"{config.path}: a heading [engines.NAME] must name one of {', '.join(ENGINES)}.")
+    folder = Path()
+    if spec is None:
+        if config.engine is None:
+            raise InputError(f"No engine is chosen. Give --engine, or set engine in {config.path}: {SPECS}.")
+        spec, folder = config.engine, config.path.parent
+    if isinstance(spec, str) and spec.partition(":")[0].strip().lower() in ENGINES:
+        return _open_remote(spec.strip(), options, config.proxy if proxy is None else proxy, config)
+    if isinstance(spec, str | PathLike):
+        bind("An index folder", {}, options)
+        return _open_folder(str(spec), folder)
+    if proxy is not None:
+        raise InputError("A proxy cannot be applied to an engine of your own. Set it inside that engine.")
     if isinstance(spec, Engine):
+        bind("An Engine object", {}, options)
         return spec
+    if not callable(spec):
+        raise InputError(f"The engine must be a function, or {SPECS}.")
+    return FunctionEngine(spec, Overrides(**bind("An engine function", parameters_of(Overrides), options)))
+
+
+def _open_folder(spec: str, relative_to: Path) -> Engine:
     from sottovoce.engines.embedded import EmbeddedEngine
 
-    return EmbeddedEngine(Path(spec).expanduser())
+    # A mistyped URL may hold a password, so it must not be quoted as a missing folder.
+    if not spec.strip() or re.match(r"[\w+-]{2,}:(//|https?:)", spec.strip()):
+        raise InputError(f"That is no engine. Give {SPECS}.")
+    return EmbeddedEngine(relative_to / Path(spec).expanduser())
+
+
+def _open_remote(spec: str, options: Mapping[str, object], proxy: str | None, config: Config) -> Engine:
+    kind, _, address = spec.partition(":")
+    kind = kind.strip().lower()
+    given = {**config.engines.get(kind, {}), **config.engines.get(spec, {})}
+    for name in ("user", *SECRET_OPTIONS):
+        variable = f"SOTTOVOCE_{kind}_{name}".upper()
+        if value := os.environ.get(variable) or os.environ.get(_USUAL_VARIABLES.get(variable, variable)):
+            given[name] = value
+    given |= options
+    for name, setting in given.items():
+        if name in SECRET_OPTIONS and not isinstance(setting, str):
+            raise InputError(f"The {name} for {kind} must be text. Put it in quotes.")
+        if isinstance(setting, list | tuple):
+            given[name] = ",".join(map(str, setting))
+
+    target = resolve_name(f"sottovoce.engines.{ENGINES[kind]}")
+    shared = parameters_of(HttpSettings)
+    values = bind(f"The engine {kind}", shared | parameters_of(target), given)
+    settings = HttpSettings(**{name: values.pop(name) for name in shared})
+    engine: Engine = target(address, settings, proxy, **values)
+    return engine

@@ -1,0 +1,34 @@
+"""What a server does with a search's errors and notes."""
+
+import logging
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from sottovoce.core.errors import SottovoceError
+
+T = TypeVar("T")
+
+log = logging.getLogger("sottovoce")
+
+
+def guarded(search: Callable[[], T]) -> T:
+    """Raises only our own errors. A server would log any other, and its message may hold the query."""
+    try:
+        return search()
+    except SottovoceError:
+        raise
+    except Exception as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    log.warning("A search failed unexpectedly (%s).", cause)
+    raise SottovoceError(f"The search failed unexpectedly ({cause}).")
+
+
+def tell_the_user(warnings: Iterable[str], notes: Iterable[str]) -> None:
+    """Notes go to the terminal and never to the program that asked.
+
+    A program told of a miss would search again, and so show the engine that the first bucket was a lie.
+    """
+    for warning in warnings:
+        log.warning("%s", warning)
+    for note in notes:
+        log.info("Note: %s", note)

@@ -1,0 +1,50 @@
+"""Reading an engine's answer, which may hold anything."""
+
+import html
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sottovoce.core.types import Hit
+from sottovoce.engines.throttle import RequestError
+
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+@contextmanager
+def expecting(kind: str) -> Iterator[None]:
+    """Turns the errors of reading JSON that has another shape into one message."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, RecursionError):
+        raise RequestError(f"answered with JSON that is not {kind}. Check the address.") from None
+
+
+def listed(value: object) -> list[dict[str, object]]:
+    """The objects in a list. A stray entry does not cost the others."""
+    if not isinstance(value, list):
+        raise TypeError
+    return [entry for entry in value if isinstance(entry, dict)]
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(as_text, value))
+    # JSON can spell half a surrogate pair, which no encoder would take later on.
+    return "" if value is None or isinstance(value, dict) else str(value).encode(errors="replace").decode()
+
+
+def without_markup(value: object) -> str:
+    return " ".join(html.unescape(_TAG.sub("", as_text(value))).split())
+
+
+def error_code(value: object) -> str:
+    """An engine's name for an error. Its prose is never shown, since it may repeat the request."""
+    return value if isinstance(value, str) and re.fullmatch(r"[a-z_-]{1,60}", value) else "unnamed"
+
+
+def make_hit(identifier: object, title: object, url: object, text: object, score: object = None) -> Hit:
+    title, url, text = as_text(title), as_text(url).strip(), as_text(text)
+    number = score if isinstance(score, float) and math.isfinite(score) else 0.0
+    return Hit(as_text(identifier) or url or f"{title} {text}".strip(), title, url, text, number)

@@ -1,0 +1,196 @@
+"""The one way out to the network.
+
+It drives a bare transport, not a client, so nothing can keep a cookie, follow a redirect or log a URL.
+"""
+
+import json
+import logging
+import ssl
+import time
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from email.utils import mktime_tz, parsedate_tz
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from socksio.exceptions import SOCKSError
+
+from sottovoce.core.checks import real_number
+from sottovoce.core.errors import InputError
+from sottovoce.core.hosts import is_loopback
+from sottovoce.engines.addresses import proxy_for
+from sottovoce.engines.settings import HttpSettings
+from sottovoce.engines.throttle import RequestError
+
+# The same for every user and every release.
+_HEADERS = {
+    "User-Agent": "Sottovoce",
+    "Accept": "application/json",
+    "Accept-Encoding": "gzip",
+    "Accept-Language": "en",
+}
+_TRANSIENT = (408, 429, 500, 502, 503, 504)
+_ADVICE = {
+    401: "Check the key, or the user and password.",
+    403: "Check the key, or the user and password, and what they may do.",
+    404: "Check the address.",
+    407: "Check the proxy's user and password.",
+    429: "That is its rate limit: wait, or lower the engine option rate.",
+}
+_MAX_PAUSE_SECONDS = 86_400
+
+log = logging.getLogger("sottovoce")
+
+
+class Endpoint:
+    """A URL that answers JSON, with all that is needed to reach it."""
+
+    def __init__(
+        self,
+        url: httpx2.URL,
+        settings: HttpSettings,
+        proxy: str | None,
+        *,
+        key_header: tuple[str, str] = ("Authorization", "Bearer "),
+        headers: Mapping[str, str] | None = None,
+        advice: Mapping[int, str] | None = None,
+        megabytes: float = 8,
+    ) -> None:
+        self.url = url.copy_with(username=None, password=None)
+        self.place = self.url.netloc.decode()
+        self.proxy = proxy_for(url, proxy)
+        self.timeout = real_number("timeout", settings.timeout, 0.01, 3600)
+        if settings.max_megabytes is not None:
+            megabytes = real_number("max_megabytes", settings.max_megabytes, 0.001, 4000)
+        self.megabytes = megabytes
+        self.advice = {**_ADVICE, **(advice or {})}
+        credentials = _credentials(url, settings, key_header)
+        self.has_credentials = bool(credentials)
+        if credentials and url.scheme == "http" and not is_loopback(url.host):
+            log.warning("The credentials for %s travel unencrypted. Use https.", self.place)
+        self.headers = {**_HEADERS, **(headers or {}), **credentials}
+        self._tls = _tls(settings.ca_file)
+
+    @contextmanager
+    def session(self) -> Iterator["Session"]:
+        """Connections last for one search and close before ranking, whose length depends on the query."""
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+        with httpx2.HTTPTransport(verify=self._tls, proxy=self.proxy, limits=limits) as transport:
+            yield Session(self, transport)
+
+
+class Session:
+    def __init__(self, endpoint: Endpoint, transport: httpx2.HTTPTransport) -> None:
+        self._endpoint, self._transport = endpoint, transport
+
+    def ask(self, parameters: Mapping[str, str | int] | None = None, lines: bytes | None = None) -> Any:
+        """GET with `parameters`, or POST `lines` of JSON, and return the parsed answer."""
+        endpoint = self._endpoint
+        request = httpx2.Request(
+            "GET" if lines is None else "POST",
+            endpoint.url,
+            params=parameters,
+            content=lines,
+            headers=endpoint.headers | ({} if lines is None else {"Content-Type": "application/x-ndjson"}),
+            extensions={"timeout": httpx2.Timeout(endpoint.timeout).as_dict()},
+        )
+        deadline = time.monotonic() + endpoint.timeout
+        try:
+            with closing(self._transport.handle_request(request)) as response:
+                self._check(response)
+                body = self._read(response, deadline)
+        except (httpx2.RequestError, SOCKSError) as error:
+            failure = self._explain(error)
+        else:
+            try:
+                return json.loads(body)
+            except (ValueError, RecursionError):
+                kind = "a web page" if body.lstrip()[:1] == b"<" else "something else"
+                failure = RequestError(f"answered with {kind} in place of JSON. Check the address.")
+        # Raised out here, since the errors above hold the request or the answer.
+        raise failure
+
+    def _check(self, response: httpx2.Response) -> None:
+        status, pause = response.status_code, _retry_after(response.headers.get("Retry-After", ""))
+        if 300 <= status < 400:
+            raise RequestError(
+                f"answered with a redirect (HTTP {status}), which is never followed. Give its final address."
+            )
+        # MediaWiki refuses with 200 and these two headers when its database lags.
+        if status == 200 and pause is not None and "MediaWiki-API-Error" in response.headers:
+            raise RequestError("is too busy. Search again later.", transient=True, pause=pause)
+        if status != 200:
+            advice = self._endpoint.advice.get(status, "Search again later." if status >= 500 else "")
+            raise RequestError(
+                f"answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".strip()
+                + f". {advice}".rstrip(),
+                transient=status in _TRANSIENT,
+                pause=pause if status in _TRANSIENT else None,
+            )
+
+    def _read(self, response: httpx2.Response, deadline: float) -> bytearray:
+        body, megabytes = bytearray(), self._endpoint.megabytes
+        # Pieces arrive unpacked and bounded, so the cap also holds for a small answer that unpacks hugely.
+        for piece in response.iter_bytes():
+            body += piece
+            if len(body) > megabytes * 1e6:
+                raise RequestError(
+                    f"sent more than {megabytes:g} MB. Lower --depth, or raise the option max_megabytes."
+                )
+            if time.monotonic() > deadline:
+                raise httpx2.ReadTimeout("")
+        return body
+
+    def _explain(self, error: Exception) -> RequestError:
+        unsent = isinstance(
+            error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError | SOCKSError
+        )
+        if isinstance(error, httpx2.TimeoutException):
+            return RequestError(
+                f"timed out after {self._endpoint.timeout:g} s. Try again, or raise the option timeout.",
+                reached=not unsent,
+                timed_out=True,
+            )
+        if not unsent:
+            return RequestError("broke off or garbled its answer. Search again.", transient=True)
+        if "certificate" in str(error).lower():
+            message = (
+                "has a certificate that is not trusted. Name its authority in the engine option ca_file."
+            )
+        elif self._endpoint.proxy:
+            message = "cannot be reached through the proxy. Check that both are running."
+        else:
+            message = "cannot be reached. Check the address, and that it is running."
+        return RequestError(message, reached=False)
+
+
+def _credentials(url: httpx2.URL, settings: HttpSettings, key_header: tuple[str, str]) -> dict[str, str]:
+    headers = {}
+    user, password = url.username or settings.user or "", url.password or settings.password or ""
+    if user or password:
+        pair = f"{user}:{password}".encode(errors="surrogateescape")
+        headers["Authorization"] = f"Basic {b64encode(pair).decode()}"
+    if key := (settings.key or "").strip():
+        if not (key.isascii() and key.isprintable()):
+            raise InputError("The engine's key holds a character that no key has. Copy it again.")
+        headers[key_header[0]] = key_header[1] + key
+    return headers
+
+
+def _tls(ca_file: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx2.create_ssl_context()
+    except OSError:
+        raise InputError(f"ca_file must be a file of PEM certificates, and {ca_file} is not.") from None
+
+
+def _retry_after(header: str) -> float | None:
+    """Seconds to wait, given as a number or as a date."""
+    try:
+        date = parsedate_tz(header)
+        seconds = mktime_tz(date) - time.time() if date else float(header)
+    except (ValueError, OverflowError):
+        return None
+    return min(seconds, _MAX_PAUSE_SECONDS) if seconds > 0 else None

@@ -1,0 +1,90 @@
+"""Wikipedia and other MediaWiki sites."""
+
+from dataclasses import replace
+from urllib.parse import quote
+
+from sottovoce.core.errors import InputError
+from sottovoce.engines.addresses import engine_url
+from sottovoce.engines.answers import as_text, error_code, expecting, listed, make_hit, without_markup
+from sottovoce.engines.capabilities import Capabilities
+from sottovoce.engines.http import Endpoint, Session
+from sottovoce.engines.remote import Page
+from sottovoce.engines.settings import HttpSettings
+from sottovoce.engines.throttle import RequestError
+from sottovoce.engines.web_api import WebEngine
+
+# The built-in search requires every word and has no OR. On PostgreSQL it reads operators in lower case too.
+_BUILT_IN = Capabilities(
+    packing="split",
+    has_syntax=True,
+    reserved_words=frozenset({"and", "or", "not"}),
+    max_characters=300,
+    page_size=500,
+    max_pages=20,
+)
+# These run CirrusSearch, which has OR.
+_WIKIMEDIA = tuple(
+    f".{name}.org"
+    for name in (
+        "wikipedia", "wikibooks", "wikinews", "wikiquote", "wikisource", "wikiversity", "wikivoyage",
+        "wiktionary", "wikimedia", "mediawiki",
+    )
+)  # fmt: skip
+_ANONYMOUS_RATE, _IDENTIFIED_RATE = 10 / 60, 200 / 60
+_ADVICE = {404: "Give the address of its api.php, which its page Special:Version shows."}
+
+
+class MediaWiki(WebEngine):
+    def __init__(
+        self,
+        address: str,
+        settings: HttpSettings,
+        proxy: str | None,
+        *,
+        contact: str | None = None,
+        namespaces: str = "0",
+    ) -> None:
+        url = engine_url(address, "mediawiki:https://en.wikipedia.org")
+        capabilities = _BUILT_IN
+        if f".{url.host}".endswith(_WIKIMEDIA):
+            url = url.copy_with(path="/w/api.php")
+            capabilities = replace(
+                _BUILT_IN, packing="or", rate=_IDENTIFIED_RATE if contact else _ANONYMOUS_RATE
+            )
+        elif not url.path.endswith("/api.php"):
+            url = url.copy_with(path=url.path.rstrip("/").removesuffix("/index.php") + "/api.php")
+        if contact and not (contact.isascii() and contact.isprintable()):
+            raise InputError("contact must be an e-mail address or a URL, in ASCII.")
+        headers = {"User-Agent": f"Sottovoce ({contact})"} if contact else None
+        endpoint = Endpoint(url, settings, proxy, headers=headers, advice=_ADVICE)
+        super().__init__("MediaWiki", endpoint, settings.applied_to(capabilities))
+        if contact:
+            self.exposes += ("The wiki gets your contact address with every probe.",)
+        self._namespaces = namespaces.replace(",", "|").replace(" ", "")
+        self._articles = str(endpoint.url).removesuffix("api.php") + "index.php?title="
+
+    def _page(self, session: Session, search: str, number: int, size: int) -> Page:
+        answer = session.ask(
+            {
+                "action": "query",
+                "list": "search",
+                "format": "json",
+                "srsearch": search,
+                "srwhat": "text",
+                "srnamespace": self._namespaces,
+                "srprop": "snippet",
+                "srlimit": size,
+                "sroffset": number * size,
+            }
+        )
+        with expecting("MediaWiki's"):
+            if "error" in answer:
+                code = error_code(answer["error"].get("code"))
+                busy = code in ("maxlag", "ratelimited") or "too-busy" in code
+                raise RequestError(f"refused with the error {code}.", transient=busy)
+            hits = []
+            for entry in listed(answer["query"]["search"])[:size]:
+                title = as_text(entry["title"])
+                url = self._articles + quote(title.replace(" ", "_"))
+                hits.append(make_hit(None, title, url, without_markup(entry.get("snippet"))))
+            return Page(hits, "continue" in answer)

@@ -1,0 +1,39 @@
+"""The options that engines share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from sottovoce.core.checks import real_number, whole_number
+from sottovoce.engines.capabilities import Capabilities
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Overrides:
+    """The user's corrections to what an engine declares."""
+
+    packing: Literal["auto", "plain", "or", "split"] = "auto"
+    rate: float | None = None
+    """Requests a second; 0 lifts the limit."""
+    concurrency: int | None = None
+
+    def applied_to(self, declared: Capabilities) -> Capabilities:
+        if self.packing != "auto":
+            declared = replace(declared, packing=self.packing)
+        if self.rate is not None:
+            declared = replace(
+                declared, rate=real_number("rate", self.rate, 1e-3, 1e6) if self.rate else None
+            )
+        if self.concurrency is not None:
+            declared = replace(declared, concurrency=whole_number("concurrency", self.concurrency, 1, 256))
+        return declared
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class HttpSettings(Overrides):
+    timeout: float = 15.0
+    max_megabytes: float | None = None
+    ca_file: Path | None = None
+    user: str | None = None
+    password: str | None = None
+    key: str | None = None

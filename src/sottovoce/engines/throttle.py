@@ -1,0 +1,87 @@
+"""One engine's limits, kept by all the searches of a process: concurrency, rate, pauses and retries."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from sottovoce.core.errors import EngineError
+from sottovoce.engines.capabilities import Capabilities
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+FIRST_BACKOFF_SECONDS = 0.5
+MAX_PAUSE_SECONDS = 30
+
+log = logging.getLogger("sottovoce")
+
+
+class RequestError(EngineError):
+    """One request failed. The message follows the engine's name, and quotes neither request nor answer."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        transient: bool = False,
+        pause: float | None = None,
+        reached: bool = True,
+        timed_out: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.transient, self.pause, self.reached, self.timed_out = transient, pause, reached, timed_out
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return "1 second" if seconds < 1.5 else f"{seconds:.0f} seconds"
+
+
+class Throttle:
+    def __init__(self, capabilities: Capabilities) -> None:
+        self._interval = capabilities.interval
+        self._slots = threading.BoundedSemaphore(capabilities.concurrency)
+        self._queue, self._pausing = threading.Lock(), threading.Lock()
+        self._next_start = self._paused_until = 0.0
+
+    def send(self, request: Callable[[], T]) -> T:
+        """Make a request when its turn comes, and the very same one again after a passing fault."""
+        attempt, reached = 0, False
+        while True:
+            attempt += 1
+            with self._slots:
+                try:
+                    self._await_turn()
+                    return request()
+                except RequestError as error:
+                    error.reached = reached = reached or error.reached
+                    if error.pause is not None:
+                        self._pause(error.pause)
+                    if not error.transient or attempt == ATTEMPTS:
+                        raise
+                    told_when = error.pause is not None
+            if not told_when:
+                time.sleep(FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1))
+
+    def _pause(self, seconds: float) -> None:
+        with self._pausing:
+            now = time.monotonic()
+            if self._paused_until < now and 2 <= seconds <= MAX_PAUSE_SECONDS:
+                log.info("The engine asks for a pause of %s.", duration(seconds))
+            self._paused_until = max(self._paused_until, now + seconds)
+
+    def _await_turn(self) -> None:
+        with self._queue:
+            while (wait := max(self._next_start, self._paused_until) - (now := time.monotonic())) > 0:
+                if self._paused_until - now > MAX_PAUSE_SECONDS:
+                    raise RequestError(
+                        f"is overloaded or over its rate limit, and asked for a pause of {duration(wait)}. "
+                        "Search again after that.",
+                        reached=False,
+                    )
+                time.sleep(min(wait, 1))
+            self._next_start = now + self._interval

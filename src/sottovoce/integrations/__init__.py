@@ -1,0 +1,1 @@
+"""Private search inside other programs."""

@@ -1,0 +1,50 @@
+"""An answer in the form of SearXNG's JSON."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from sottovoce.client import Client
+from sottovoce.core.errors import InputError
+from sottovoce.core.types import Hit
+from sottovoce.core.unattended import tell_the_user
+from sottovoce.search.query import query_words
+from sottovoce.search.shortening import shortened
+from sottovoce.web.links import web_link
+
+
+def json_answer(client: Client, fields: Mapping[str, str], top: int) -> dict[str, Any]:
+    """Of the caller's fields only `q` and `pageno` count, and none reaches the engine."""
+    query, page = fields.get("q", ""), fields.get("pageno") or "1"
+    query_words(query)
+    if not (page.isascii() and page.isdigit() and page.strip("0")):
+        raise InputError("pageno must be a whole number from 1.")
+    lists = ("results", "answers", "corrections", "infoboxes", "suggestions", "unresponsive_engines")
+    body: dict[str, Any] = {"query": query, "number_of_results": 0, **{name: [] for name in lists}}
+    # A search for a later page would tell the engine that the first one did not satisfy.
+    if page.lstrip("0") != "1":
+        return body | {"sent": [], "receipt": None}
+    answer = client.search(query, top=top)
+    tell_the_user(answer.warnings, answer.notes)
+    return body | {
+        "number_of_results": len(answer.results),
+        "results": [_result(hit, place) for place, hit in enumerate(shortened(answer.results, query), 1)],
+        "unresponsive_engines": [["sottovoce", warning] for warning in answer.warnings],
+        "sent": answer.sent,
+        "receipt": answer.receipt.to_dict(),
+    }
+
+
+def _result(hit: Hit, place: int) -> dict[str, Any]:
+    return {
+        # Callers need a distinct URL for each result, and may open it.
+        "url": web_link(hit.url) or f"urn:sottovoce:{quote(hit.id, errors='replace')}",
+        "title": hit.title or hit.id[:200],
+        "content": hit.text,
+        "engine": "sottovoce",
+        "engines": ["sottovoce"],
+        "positions": [place],
+        # Callers sort by score, so it must fall with the rank whatever made the ranking.
+        "score": 1 / place,
+        "category": "general",
+    }

@@ -1,0 +1,51 @@
+"""Listening on a port."""
+
+import logging
+import socket
+from contextlib import suppress
+from contextvars import Context
+
+import uvicorn
+
+from sottovoce.client import Client
+from sottovoce.core.errors import SottovoceError
+from sottovoce.web.access import Access
+from sottovoce.web.app import MAX_REQUEST_BYTES, create_app
+
+log = logging.getLogger("sottovoce")
+
+
+def run_server(client: Client, access: Access, port: int, top: int) -> None:
+    config = uvicorn.Config(
+        create_app(client, access, top),
+        # Both an access log and the log of a WebSocket handshake would hold queries.
+        access_log=False,
+        ws="none",
+        log_level="error",
+        lifespan="off",
+        server_header=False,
+        timeout_graceful_shutdown=2,
+        http="h11",
+        h11_max_incomplete_event_size=MAX_REQUEST_BYTES,
+    )
+    with _listen(access.host, port) as listener, suppress(KeyboardInterrupt):
+        host = f"[{access.host}]" if ":" in access.host else access.host
+        if not access.local_only:
+            log.warning("This server speaks plain http. Beyond this machine, put it behind TLS or a tunnel.")
+        log.info("Serving at http://%s:%d/ (Ctrl-C stops it)", host, listener.getsockname()[1])
+        # A fresh context, so that searches draw no progress on the server's terminal.
+        Context().run(uvicorn.Server(config).run, [listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise SottovoceError(
+            f"Cannot listen on port {port} of {host} ({error.strerror}). Choose another --port or --host."
+        ) from None
+    # Connections inherit this. Without it, each answer on a reused connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -10,6 +10,7 @@ from sottovoce.core.checks import valid_epsilon
 from sottovoce.core.errors import InputError
 from sottovoce.core.parameters import Parameter, bind, parameters_of
 from sottovoce.mechanisms.base import Mechanism
+from sottovoce.mechanisms.registry import MECHANISMS
 from sottovoce.privacy.receipt import Guarantee
 from sottovoce.search.method import Method, valid_probes
 from sottovoce.search.word_level import ByPartOfSpeech, WordLevel
@@ -22,15 +23,15 @@ log = logging.getLogger("sottovoce")
 
 @dataclass(frozen=True)
 class Entry:
-    target: str
-    """A Method or Mechanism class under the package, imported only when it is needed."""
+    target: str | type[Mechanism]
+    """A mechanism, or the place of a Method class, which is imported only when it is needed."""
     guarantee: Guarantee
     sends: str
     front: type[WordLevel] = WordLevel
     """What turns a mechanism into a method."""
 
     def load(self) -> Any:
-        return resolve_name(f"sottovoce.{self.target}")
+        return resolve_name(f"sottovoce.{self.target}") if isinstance(self.target, str) else self.target
 
     @property
     def parameters(self) -> dict[str, Parameter]:
@@ -45,21 +46,15 @@ class Entry:
         )
 
 
+_FRONTS = {"wbb": ByPartOfSpeech}
 METHODS = {
     "buckets": Entry("search.buckets:Buckets", "pure", "a fixed set of words that holds one of yours"),
-    "cmp": Entry("mechanisms.cmp:Cmp", "metric", "copies with noise on each word's vector"),
-    "mahalanobis": Entry("mechanisms.mahalanobis:Mahalanobis", "metric", "as cmp, with shaped noise"),
-    "vickrey-cmp": Entry("mechanisms.vickrey:VickreyCmp", "metric", "as cmp, often the second nearest word"),
-    "vickrey-mahalanobis": Entry("mechanisms.vickrey:VickreyMahalanobis", "metric", "both of the above"),
-    "santext": Entry("mechanisms.santext:SanText", "metric", "copies with words drawn by distance"),
-    "santext-plus": Entry("mechanisms.santext:SanTextPlus", "metric", "as santext, common words mostly kept"),
-    "custext": Entry("mechanisms.custext:CusText", "pure", "copies with words drawn from their own groups"),
-    "custext-plus": Entry("mechanisms.custext:CusTextPlus", "pure", "as custext, stop words kept"),
-    "tem": Entry("mechanisms.tem:Tem", "metric", "as santext, with distances capped"),
-    "diffractor": Entry(
-        "mechanisms.diffractor:Diffractor", "metric", "copies with words moved along a chain"
-    ),
-    "wbb": Entry("mechanisms.wbb:Wbb", "none", "copies with related nouns and adjectives", ByPartOfSpeech),
+    **{
+        name: Entry(
+            listed.mechanism, listed.guarantee, f"copies with {listed.effect}", _FRONTS.get(name, WordLevel)
+        )
+        for name, listed in MECHANISMS.items()
+    },
     "comet": Entry("search.comet:Comet", "metric", "similar queries from a public pool"),
     "aea": Entry("search.aea:Aea", "none", "copies with broader WordNet terms"),
     "fea": Entry("search.fea:Fea", "none", "other words that find the same local documents"),

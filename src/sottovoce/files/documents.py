@@ -1,4 +1,4 @@
-"""Documents from folders of text, JSONL, CSV, TSV and BEIR collections."""
+"""Documents from folders of text, JSONL, CSV, TSV, TREC files and BEIR collections."""
 
 import hashlib
 import logging
@@ -27,6 +27,7 @@ from sottovoce.files.tables import (
     one_column,
     table_records,
 )
+from sottovoce.files.trec_documents import looks_like_trec_documents, trec_document_records
 
 DOCUMENT_FIELDS: Fields = {
     "id": ("id", "docid", "docno", "documentid", "pid", "passageid", "corpusid"),
@@ -41,8 +42,9 @@ _TSV_ROW = re.compile(r"\S+\t")
 _log = logging.getLogger("sottovoce")
 
 
-def read_documents(sources: Sequence[str | Path]) -> Iterator[Document]:
-    """Stream the documents of all sources, each under an id of its own."""
+def read_documents(sources: Sequence[str | Path], repeats: Counter[str] | None = None) -> Iterator[Document]:
+    """Stream the documents of all sources, each under an id of its own. `repeats` counts ids met again."""
+    repeats = Counter() if repeats is None else repeats
     ids: set[str] = set()
     digests: set[bytes] = set()
     clashes: Counter[str] = Counter()
@@ -51,6 +53,8 @@ def read_documents(sources: Sequence[str | Path]) -> Iterator[Document]:
         for document in _read_source(source, skipped):
             parts = (document.id, document.title, document.url, document.text)
             digest = hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
+            if document.id in ids:
+                repeats[document.id] += 1
             if digest in digests:
                 continue
             digests.add(digest)
@@ -103,7 +107,8 @@ def _read_source(source: str | Path, skipped: list[Path]) -> Iterator[Document]:
         try:
             with open_text(found) as file:
                 name = _printable(found.relative_to(path).as_posix())
-                if (found.name in _BEIR_CORPORA or _is_collection(found)) and (records := _records(file)):
+                is_known = found.name in _BEIR_CORPORA or looks_like_trec_documents(file)
+                if (is_known or _is_collection(found)) and (records := _records(file)):
                     yield from _documents(file, records, prefix=f"{name}#")
                 else:
                     yield from _passages(file, found, name)
@@ -150,6 +155,8 @@ def _is_collection(path: Path) -> bool:
 
 def _records(file: TextFile) -> Iterator[Record] | None:
     """None for running text."""
+    if looks_like_trec_documents(file):
+        return trec_document_records(file)
     if file.suffix in _MARKUP_SUFFIXES:
         return None
     if looks_like_json(file):

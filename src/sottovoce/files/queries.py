@@ -46,7 +46,7 @@ def read_queries(source: str | Path) -> Iterator[Query]:
     """Stream the queries of a file, a pipe or `-`. Those without an id are numbered from 1."""
     count = 0
     with open_text(source) as file:
-        for count, (line, record) in enumerate(_records(file), 1):
+        for count, (line, record) in enumerate(query_records(file), 1):
             text, name = record.get("text"), record.get("id")
             if not text:
                 raise file.fault(line, "no query text. Fill in the field text, or remove the entry.")
@@ -79,7 +79,7 @@ def checked_queries(source: str | Path, check: Callable[[Query], None]) -> tuple
     return count, read_queries(source) if rereadable else iter(held)
 
 
-def _records(file: TextFile) -> Iterator[Record]:
+def query_records(file: TextFile) -> Iterator[Record]:
     if looks_like_json(file):
         return json_records(file, QUERY_FIELDS)
     if looks_like_trec(file):

@@ -6,9 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from sottovoce.core.cache import cached_arrays, digest_of_texts
+from sottovoce.core.cache import digest_of_texts
 from sottovoce.core.checks import real_number, valid_epsilon
 from sottovoce.core.types import Floats, Probe
+from sottovoce.language.embeddings import public_embeddings
 from sottovoce.language.models import DEFAULT, load_encoder
 from sottovoce.language.neighbours import best_by_product
 from sottovoce.mechanisms.cmp import radial_noise
@@ -47,10 +48,8 @@ class Comet(Method):
             valid_probes(probes),
             real_number("lam", lam, 0, 1),
         )
-        self._pool = read_public_queries(pool)
-        self._encoder, texts = load_encoder(encoder), [" ".join(words) for words in self._pool]
-        identity = [self._encoder.name, digest_of_texts(texts)]
-        self._matrix = cached_arrays("pool", identity, lambda: {"rows": self._encoder.encode(texts)})["rows"]
+        self._pool, self._encoder = read_public_queries(pool), load_encoder(encoder)
+        self._matrix = public_embeddings(self._encoder, self._pool).astype(np.float32)
         self._root, self._metric = None, "epsilon is per unit of distance between their vectors."
         if noise == "mahalanobis":
             self._root, stretch = noise_shape(scatter(self._matrix), lam)
@@ -61,7 +60,7 @@ class Comet(Method):
             "noise": noise,
             "lam": lam,
             "encoder": Path(self._encoder.name).name,
-            "pool": identity[1],
+            "pool": digest_of_texts(self._pool),
         }
 
     def noise(self, count: int, rng: np.random.Generator) -> Floats:
@@ -78,7 +77,7 @@ class Comet(Method):
             summary="Each probe is someone else's public query, picked at random with better odds for those "
             f"like yours. Queries of like meaning are hard to tell apart, and others are not: {self._metric}",
             unprotected=(
-                "The probes are often on your topic, may share your words, and together can identify the query.",
+                "The probes are often on your topic, may share your words, and can identify the query.",
                 ONLY_STOP_WORDS,
                 REPEATS,
                 ADDRESS_AND_TIME,
@@ -88,7 +87,7 @@ class Comet(Method):
         points = np.repeat(self._encoder.encode([" ".join(query) for query in queries]), self._copies, axis=0)
         picks = best_by_product(self._matrix, points + self.noise(len(points), rng)).reshape(-1, self._copies)
         return [
-            Plan(tuple(Probe(self._pool[pick]) for pick in row), receipt)
+            Plan(tuple(Probe(tuple(self._pool[pick].split())) for pick in row), receipt)
             if has_content(query)
             else self.empty_plan()
             for query, row in zip(queries, picks, strict=True)

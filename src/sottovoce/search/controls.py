@@ -49,7 +49,7 @@ class Random(_Control):
         self._probes = valid_probes(probes)
         if pool is None:
             common = english().most_common(_COMMON_WORDS)
-            self._pieces: list[Words] = [(word,) for word in common if word not in STOP_WORDS]
+            self._pieces = [word for word in common if word not in STOP_WORDS]
         else:
             self._pieces = read_public_queries(pool)
         self._pieces_per_probe = _WORDS_PER_PROBE if pool is None else 1
@@ -69,4 +69,4 @@ class Random(_Control):
         return [Plan(tuple(self._probe(row) for row in rows), receipt) for rows in picks.tolist()]
 
     def _probe(self, picks: list[int]) -> Probe:
-        return Probe(tuple(word for pick in picks for word in self._pieces[pick]))
+        return Probe(tuple(word for pick in picks for word in self._pieces[pick].split()))

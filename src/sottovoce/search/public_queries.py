@@ -1,17 +1,22 @@
-"""A public pool of queries that a method may send."""
+"""Public queries: a pool that a method may send, or the log that an attacker knows."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sottovoce.core.errors import InputError
-from sottovoce.files.queries import read_queries
+from sottovoce.core.progress import track
+from sottovoce.files.logs import read_log
 from sottovoce.language.tokens import tokenize
-from sottovoce.search.query import Words
 
 
-def read_public_queries(path: Path) -> list[Words]:
-    """The file's distinct queries in plain form, in order."""
-    distinct = dict.fromkeys(tuple(tokenize(query.text)) for query in read_queries(path))
-    distinct.pop((), None)
+def plain_texts(texts: Iterable[str]) -> Iterator[str]:
+    return filter(None, (" ".join(tokenize(text)) for text in texts))
+
+
+def read_public_queries(*paths: Path) -> list[str]:
+    """The distinct queries of files or folders, in plain form and in order."""
+    texts = (text for path in paths for text in read_log(path))
+    distinct = list(dict.fromkeys(plain_texts(track(texts, "Reading queries"))))
     if not distinct:
-        raise InputError(f"{path} holds no query with a word in it. Name a file of public queries.")
-    return list(distinct)
+        raise InputError(f"{', '.join(map(str, paths))} holds no query with a word in it.")
+    return distinct

@@ -1,0 +1,1 @@
+"""Scoring words by sensitivity, and sharing a text's budget among them."""

@@ -1,0 +1,17 @@
+"""Information content (Resnik 1995), from public word frequencies in place of WordNet's sense counts."""
+
+import math
+
+import numpy as np
+
+from sottovoce.core.types import Floats
+from sottovoce.language.lexicon import english
+from sottovoce.rewrite.budgets.base import Scorer
+from sottovoce.rewrite.words import Words
+
+_NATS_PER_RARITY = math.log(10) / 100
+
+
+class InformationContent(Scorer):
+    def scores(self, words: Words) -> Floats:
+        return np.fromiter(map(english().rarity_of, words.plain), float, len(words)) * _NATS_PER_RARITY

@@ -1,0 +1,1 @@
+"""Phrase lists, learned from a public corpus."""

@@ -1,0 +1,37 @@
+"""Transformers and their tokenisers, by hub name or folder. These need the models extra."""
+
+from functools import cache
+from typing import Any
+
+from sottovoce.core.extras import require
+from sottovoce.language.encoder import ModelUnavailableError
+
+
+def fresh_pretrained(name: str, kind: str, **options: object) -> tuple[Any, Any]:
+    """`kind` names an Auto class. The hub is asked only if the model is not here yet."""
+    require("models", "torch", "transformers")
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+    def load(local: bool) -> tuple[Any, Any]:
+        model = getattr(transformers, kind).from_pretrained(name, local_files_only=local, **options)
+        return transformers.AutoTokenizer.from_pretrained(name, local_files_only=local), model.float()
+
+    try:
+        try:
+            return load(True)
+        except (OSError, ValueError):
+            return load(False)
+    except Exception as error:  # The hub and the library each raise many unrelated types.
+        raise ModelUnavailableError(
+            f"The model {name} could not be downloaded or loaded ({type(error).__name__})."
+        ) from error
+
+
+@cache
+def load_pretrained(name: str, kind: str, attention: str | None = None) -> tuple[Any, Any]:
+    """A frozen model that all callers share."""
+    tokenizer, model = fresh_pretrained(name, kind, attn_implementation=attention)
+    return tokenizer, model.eval().requires_grad_(False)

@@ -1,0 +1,49 @@
+"""Choosing the replacement of each chunk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from sottovoce.core.types import Floats, Ints
+from sottovoce.mechanisms.base import Mechanism, Promise
+from sottovoce.rewrite.words import Words
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Draft:
+    """A text that is chunked and budgeted. Chunk i is the words from bounds[i] up to bounds[i + 1]."""
+
+    words: Words
+    bounds: list[int]
+    replaced: Ints
+    """The chunks to replace. The others are stop words that the user chose to keep."""
+    epsilons: Floats
+    """One for each of `replaced`."""
+    count: int
+    """How many words share the total."""
+    total: float
+
+    def targets(self) -> list[str]:
+        plain, bounds = self.words.plain, self.bounds
+        return [" ".join(plain[bounds[chunk] : bounds[chunk + 1]]) for chunk in self.replaced.tolist()]
+
+
+class Replacer(Protocol):
+    promise: Promise
+
+    def replace(self, drafts: Sequence[Draft], epsilons: Floats, rng: np.random.Generator) -> list[str]:
+        """A replacement for every target of every draft, each drawn at its own epsilon."""
+
+
+class ByVectors:
+    """Any word-level mechanism, over a vocabulary of words and phrases."""
+
+    def __init__(self, mechanism: Mechanism) -> None:
+        self._mechanism, self.promise = mechanism, mechanism.promise
+
+    def replace(self, drafts: Sequence[Draft], epsilons: Floats, rng: np.random.Generator) -> list[str]:
+        vocabulary = self._mechanism.vectors
+        ids = vocabulary.ids(target for draft in drafts for target in draft.targets())
+        return [vocabulary.words[chosen] for chosen in self._mechanism.sample(ids, epsilons, rng).tolist()]

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import os
 import re
 import tomllib
@@ -138,7 +139,8 @@ def _check(name: str, value: object) -> None:
     if name in _NUMBERS:
         if not isinstance(value, int | float):
             raise InputError(f"{name} must be a number, without quotes.")
-        _NUMBERS[name](value)
+        # TOML's integers have no bound here, and a float has.
+        _NUMBERS[name](value if abs(value) < 1e300 else math.inf)
     elif name in _TEXTS:
         if not isinstance(value, str) or not value.strip():
             raise InputError(f"{name} must be text in quotes, and not empty.")
@@ -149,16 +151,16 @@ def _check(name: str, value: object) -> None:
     elif not isinstance(value, dict):
         raise InputError(f"{name} must be a table, under the heading [{name}].")
     elif name == "parameters":
-        _refuse_strays(value)
+        _refuse_strays(value, (*_TEXTS, "cap", "depth"))
     else:
         for table in value.values():
             if not isinstance(table, dict):
                 raise InputError("an engine's options go under a heading such as [engines.brave].")
-            _refuse_strays(table)
+            _refuse_strays(table, (*_TEXTS, *_NUMBERS))
 
 
-def _refuse_strays(table: Mapping[str, object]) -> None:
+def _refuse_strays(table: Mapping[str, object], top_level: tuple[str, ...]) -> None:
     """A line added at the file's end falls into the last table, where a proxy or cap would do nothing."""
-    for name in ("engine", "method", "proxy", "token", "cap", "depth"):
+    for name in top_level:
         if name in table:
             raise InputError(f"{name} stands inside a table. Move it above the first [heading].")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from sottovoce.core.errors import InputError
+from sottovoce.core.hosts import is_loopback
 from sottovoce.engines.addresses import engine_url
 from sottovoce.engines.answers import as_text, error_code, expecting, listed, make_hit, without_markup
 from sottovoce.engines.capabilities import Capabilities
@@ -22,7 +23,7 @@ _BUILT_IN = Capabilities(
     page_size=500,
     max_pages=20,
 )
-# These run CirrusSearch, which has OR.
+# These run CirrusSearch, which has OR, and ask for one request at a time.
 _WIKIMEDIA = tuple(
     f".{name}.org"
     for name in (
@@ -45,7 +46,7 @@ class MediaWiki(WebEngine):
         namespaces: str = "0",
     ) -> None:
         url = engine_url(address, "mediawiki:https://en.wikipedia.org")
-        capabilities = _BUILT_IN
+        capabilities = replace(_BUILT_IN, concurrency=20 if is_loopback(url.host) else 4)
         if f".{url.host}".endswith(_WIKIMEDIA):
             url = url.copy_with(path="/w/api.php")
             capabilities = replace(

@@ -1,5 +1,6 @@
 """From a user's description of an engine to the engine."""
 
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -27,6 +28,8 @@ SPECS = "an index folder, opensearch:URL/INDEX, elasticsearch:URL/INDEX, searxng
 
 _USUAL_VARIABLES = {"SOTTOVOCE_BRAVE_KEY": "BRAVE_API_KEY"}
 
+log = logging.getLogger("sottovoce")
+
 
 def open_engine(
     spec: EngineSpec | None,
@@ -50,6 +53,8 @@ def open_engine(
         return _open_folder(str(spec), folder)
     if proxy is not None:
         raise InputError("A proxy cannot be applied to an engine of your own. Set it inside that engine.")
+    if config.proxy:
+        log.warning("The proxy in %s does not apply to an engine of your own.", config.path)
     if isinstance(spec, Engine):
         bind("An Engine object", {}, options)
         return spec

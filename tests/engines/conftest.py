@@ -1,0 +1,1 @@
+from engines.support import engine  # noqa: F401

@@ -1,0 +1,128 @@
+"""Engines that fail: the message is clear, the ledger is right, and no new probe goes out."""
+
+import socket
+import traceback
+from collections import Counter
+
+import pytest
+from engines.stand_in import FAULTS, KEY, KINDS, Reply
+from engines.support import BEST, PLAIN, QUERY, charges, client_for
+from samples import CERTAIN
+
+import sottovoce
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("kind", ["searxng", "mediawiki", "brave", "opensearch"])
+def test_a_fault_is_named_and_charged_once(engine, kind, fault):
+    reply, message = FAULTS[fault]
+    engine.intercept = lambda request: reply
+    options = {"max_megabytes": 1, "packing": "or", "timeout": 0.1 if message == "timed out" else 30}
+    client = client_for(engine.spec(kind), options, probes=2)
+    planned = client.search(QUERY, dry_run=True).sent
+    with pytest.raises(sottovoce.EngineError, match=message) as raised:
+        client.search(QUERY)
+    shown = "".join(traceback.format_exception(raised.value))
+    assert engine.url.removeprefix("http://") in str(raised.value)
+    assert not any(secret in shown for secret in (KEY, "metformin"))
+    assert set(engine.searches) <= set(planned)
+    assert "/elsewhere" not in {request.path for request in engine.requests}
+    assert charges() == (1, CERTAIN)
+
+    engine.intercept = lambda request: None
+    again = client_for(engine.spec(kind), {"packing": "or"}, probes=2).search(QUERY)
+    assert again.sent == planned
+    assert charges() == (2, CERTAIN)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_empty_results_are_an_answer_with_a_hint(engine, kind):
+    engine.load([])
+    answer = client_for(engine.spec(kind)).search(QUERY)
+    assert not answer.results
+    assert "found nothing for any probe" in answer.warnings[0]
+    assert sorted(engine.searches) == sorted(answer.sent)
+    assert charges() == (1, CERTAIN)
+
+
+def test_traffic_is_alike_whether_the_useful_probe_fails_or_another(engine):
+    client = client_for(engine.spec(), {"concurrency": 1})
+    planned = client.search(QUERY, dry_run=True).sent
+    useful = next(search for search in planned if "metformin" in search)
+    for failing, titles in ((useful, []), (planned[0], [BEST])):
+        engine.requests.clear()
+        engine.intercept = lambda request, failing=failing: (
+            Reply(500) if request.searches == [failing] else None
+        )
+        answer = client.search(QUERY, top=1)
+        assert [hit.title for hit in answer.results] == titles
+        assert answer.warnings[0].startswith("1 of 20 searches failed")
+        assert engine.searches == [search for search in planned for _ in range(3 if search == failing else 1)]
+
+
+def test_a_retry_is_the_same_request(engine):
+    engine.intercept = lambda request: Reply(503) if engine.searches.count(*request.searches) == 1 else None
+    answer = client_for(engine.spec()).search(QUERY)
+    assert (answer.results[0].title, answer.warnings) == (BEST, [])
+    requests = Counter(str((request.fields, request.headers.items())) for request in engine.requests)
+    assert list(requests.values()) == [2] * 20
+
+
+def test_an_engine_that_dies_is_not_sent_the_rest(engine):
+    engine.intercept = lambda request: Reply(403) if len(engine.requests) > 3 else None
+    answer = client_for(engine.spec("mediawiki"), {"concurrency": 1}).search(QUERY)
+    assert answer.sent == engine.searches
+    assert len(answer.sent) == 3 + 8
+    assert "were not sent" in answer.warnings[1]
+
+
+def test_a_long_retry_after_silences_later_searches_too(engine):
+    engine.intercept = lambda request: Reply(429, headers={"Retry-After": "600"})
+    client = client_for(engine.spec("mediawiki"), {"concurrency": 1})
+    for _ in range(2):
+        with pytest.raises(sottovoce.EngineError, match="pause of 10 minutes"):
+            client.search(QUERY)
+    assert len(engine.requests) == 1
+
+
+@pytest.mark.parametrize("reply", [
+    Reply(200, {"error": {"code": "ratelimited"}}),
+    Reply(200, {"error": {"code": "maxlag"}}, {"Retry-After": "0.01", "MediaWiki-API-Error": "maxlag"}),
+])  # fmt: skip
+def test_a_busy_wiki_is_asked_again(engine, reply):
+    engine.intercept = lambda request: reply if len(engine.requests) == 1 else None
+    answer = client_for(engine.spec("mediawiki"), {"concurrency": 1}).search(QUERY)
+    assert not answer.warnings
+    assert engine.searches == [answer.sent[0], *answer.sent]
+
+
+def test_one_failed_item_of_an_msearch_spares_the_others(engine):
+    def intercept(request):
+        reply = engine.answer(request)
+        reply.body["responses"][0] = {"error": {"type": "rejected_execution_exception", "reason": KEY}}
+        reply.body["responses"][1]["_shards"] = {"failed": 1}
+        return reply
+
+    engine.intercept = intercept
+    answer = client_for(engine.spec("opensearch")).search(QUERY)
+    assert answer.results[0].title == BEST
+    failed, partial = answer.warnings
+    assert "1 of 20" in failed and "rejected_execution_exception" in failed and KEY not in failed
+    assert "only part of its index" in partial
+
+
+def test_an_engine_that_is_down_ends_the_command_with_a_line(run):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = run(
+            "search", QUERY, "--engine", f"searxng:http://me:{KEY}@127.0.0.1:{deaf.getsockname()[1]}", *PLAIN
+        )
+    assert (done.returncode, done.stdout) == (1, "")
+    (line,) = done.stderr.splitlines()
+    assert "cannot be reached" in line and KEY not in line
+
+
+def test_a_spent_budget_sends_nothing(engine):
+    with pytest.raises(sottovoce.BudgetError):
+        client_for(engine.spec(), cap=1).search(QUERY)
+    assert (engine.requests, charges()) == ([], (0, 0))

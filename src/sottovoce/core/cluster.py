@@ -39,22 +39,23 @@ def ray_data_map(address: str, function: Callable[[T], R], items: Iterable[T]) -
     """As `ray_map`, through Ray Data. Items go a window at a time, so a stream may be of any length."""
     with _connected(address) as ray:
         require("ray", "pyarrow", "pandas")
-        from ray import cloudpickle, data
+        from ray import data
 
+        dumps, loads = ray.cloudpickle.dumps, ray.cloudpickle.loads
         context = data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
 
         def work(row: dict[str, Any]) -> dict[str, Any]:
-            outcome = _attempt(function, cloudpickle.loads(row["item"]))
-            return {"place": row["place"], "outcome": cloudpickle.dumps(outcome)}
+            outcome = _attempt(function, loads(row["item"]))
+            return {"place": row["place"], "outcome": dumps(outcome)}
 
         waiting = iter(items)
         while window := list(islice(waiting, _WINDOW_PER_CPU * _cpus(ray))):
-            rows = [{"place": place, "item": cloudpickle.dumps(item)} for place, item in enumerate(window)]
+            rows = [{"place": place, "item": dumps(item)} for place, item in enumerate(window)]
             dataset = data.from_items(rows, override_num_blocks=len(rows))
             for row in sorted(dataset.map(work, max_retries=_RETRIES).take_all(), key=lambda r: r["place"]):
-                yield _result(cloudpickle.loads(row["outcome"]))
+                yield _result(loads(row["outcome"]))
 
 
 def _attempt(function: Callable[[T], R], item: T) -> R | SottovoceError:

@@ -7,8 +7,9 @@ from typing import Any
 
 from sottovoce.core.cache import digest_of_texts
 from sottovoce.core.errors import InputError
-from sottovoce.core.parameters import bind, parameters_of
-from sottovoce.language.vectors import UNKNOWN, load_vectors
+from sottovoce.core.parameters import Parameter, bind, parameters_of
+from sottovoce.language.vectors import UNKNOWN, WordVectors, load_vectors
+from sottovoce.mechanisms.base import Mechanism
 from sottovoce.mechanisms.custext import CusText
 from sottovoce.mechanisms.registry import MECHANISMS as WORD_LEVEL
 from sottovoce.mechanisms.wbb import Wbb
@@ -32,6 +33,7 @@ MECHANISMS: dict[str, Callable[..., Any]] = {
 # texts' odds at one chunk differ by at most exp((e + e') / 2). So any two allocations of E give E-LDP.
 # The values scale a mechanism's epsilon into that form.
 _SCALE_FOR_SECRET_BUDGETS: dict[Any, float] = {Exponential: 0.5, DpMlm: 1.0, CusText: 1.0, Wbb: 1.0}
+_last_built: dict[object, Mechanism] = {}
 
 
 @dataclass(frozen=True)
@@ -47,16 +49,21 @@ class Parts:
 
 
 def check_names(settings: Settings) -> None:
-    _check_name("mechanism", settings.mechanism, MECHANISMS)
     _check_name("chunker", settings.chunker, CHUNKERS)
-    _check_name("budget", settings.budget, BUDGETS)
+    accepted_parameters(settings.mechanism, settings.budget)
+
+
+def accepted_parameters(mechanism: str, budget: str) -> dict[str, Parameter]:
+    _check_name("method", mechanism, MECHANISMS)
+    _check_name("budget", budget, BUDGETS)
+    return parameters_of(MECHANISMS[mechanism]) | parameters_of(BUDGETS[budget])
 
 
 def assemble(settings: Settings) -> Parts:
     check_names(settings)
     mechanism, scorer = MECHANISMS[settings.mechanism], BUDGETS[settings.budget]
     owner = f"{settings.mechanism} with the budget {settings.budget}"
-    values = bind(owner, parameters_of(mechanism) | parameters_of(scorer), settings.parameters)
+    values = bind(owner, accepted_parameters(settings.mechanism, settings.budget), settings.parameters)
     phrases = [] if settings.chunker == "words" else read_phrases(settings.phrases, settings.chunker)
     description = {
         name: getattr(settings, name)
@@ -67,11 +74,11 @@ def assemble(settings: Settings) -> Parts:
     if mechanism is DpMlm:
         replacer = DpMlm(**_own(DpMlm, values))
     else:
-        vectors = with_phrases(load_vectors(_vector_file(settings)), phrases)
+        built = _word_level(mechanism, _own(mechanism, values), load_vectors(_vector_file(settings)), phrases)
+        vectors, replacer = built.vectors, ByVectors(built)
         phrases = [
             phrase for phrase, row in zip(phrases, vectors.ids(phrases), strict=True) if row != UNKNOWN
         ]
-        replacer = ByVectors(mechanism(vectors, **_own(mechanism, values)))
         description["vectors"] = vectors.fingerprint
     if phrases:
         description["phrases"] = digest_of_texts(phrases)
@@ -85,6 +92,17 @@ def assemble(settings: Settings) -> Parts:
         unsound=is_secret and mechanism not in _SCALE_FOR_SECRET_BUDGETS,
         description=description,
     )
+
+
+def _word_level(
+    mechanism: Callable[..., Mechanism], values: Mapping[str, Any], vectors: WordVectors, phrases: list[str]
+) -> Mechanism:
+    """A sweep asks for the same one many times in a row, so the last is kept."""
+    key = (mechanism, *values.items(), vectors.fingerprint, digest_of_texts(phrases))
+    if (built := _last_built.get(key)) is None:
+        _last_built.clear()
+        built = _last_built[key] = mechanism(with_phrases(vectors, phrases), **values)
+    return built
 
 
 def _vector_file(settings: Settings) -> str | Path | None:

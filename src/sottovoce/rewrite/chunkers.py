@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sottovoce.language.tokens import STOP_WORDS
 from sottovoce.language.vectors import UNKNOWN, WordVectors
 from sottovoce.rewrite.words import Words, joins_phrase
 
@@ -21,9 +22,13 @@ class Chunker:
         """The first word of each chunk, and last the number of words."""
         if not self._phrases:
             return list(range(len(words) + 1))
-        joined, bounds = list(map(joins_phrase, words.gaps())), [0]
-        while (start := bounds[-1]) < len(words):
-            bounds.append(self._end_of_chunk(words.plain, joined, start))
+        return self.cut(words.plain, list(map(joins_phrase, words.gaps())))
+
+    def cut(self, plain: list[str], joined: list[bool]) -> list[int]:
+        """`joined` says of each word whether it may share a chunk with the one before."""
+        bounds = [0]
+        while (start := bounds[-1]) < len(plain):
+            bounds.append(self._end_of_chunk(plain, joined, start))
         return bounds
 
     def _end_of_chunk(self, plain: list[str], joined: list[bool], start: int) -> int:
@@ -35,10 +40,12 @@ class Chunker:
 
 
 def with_phrases(vectors: WordVectors, phrases: Iterable[str]) -> WordVectors:
-    """Adds each phrase that has no vector yet as the mean of its words, if they are all known."""
+    """Adds each phrase that has no vector yet as the mean of its content words, if they are all known."""
     added, rows = [], []
     for phrase in phrases:
-        own, *parts = vectors.ids([phrase, *phrase.split()]).tolist()
+        own, *parts = vectors.ids(
+            [phrase, *(word for word in phrase.split() if word not in STOP_WORDS)]
+        ).tolist()
         if own == UNKNOWN and UNKNOWN not in parts:
             added.append(phrase)
             rows.append(vectors.matrix[parts].mean(axis=0))

@@ -9,6 +9,7 @@ import numpy as np
 
 from sottovoce.core.errors import InputError
 from sottovoce.core.types import Floats
+from sottovoce.files.texts_base import MAX_TEXT_CHARACTERS
 from sottovoce.privacy.randomness import Randomness, stream
 from sottovoce.privacy.receipt import Receipt
 from sottovoce.rewrite.assembly import assemble
@@ -18,7 +19,6 @@ from sottovoce.rewrite.replacers import Draft
 from sottovoce.rewrite.settings import Settings
 from sottovoce.rewrite.words import HIDDEN, Words, split_words, visible_gap
 
-MAX_CHARACTERS = 8_000_000
 _BATCH_CHARACTERS = 50_000
 _BATCH_TEXTS = 1000
 
@@ -66,6 +66,10 @@ class Rewriter:
         self._parts = parts = assemble(self.settings)
         self.receipt = text_receipt(self.settings, parts.replacer.promise, parts.unsound, parts.description)
         """That of any text whose budget is `epsilon`."""
+        self.guarantee = "none" if parts.unsound else parts.replacer.promise.guarantee
+        """What holds when there is no seed."""
+        self.known_scores: dict[str, Floats] | None = None
+        """Give several rewriters with one scorer the same dictionary, and each text is scored once."""
         self._batch_numbers = itertools.count()
 
     def rewrite(self, texts: Iterable[str], *, explain: bool = False) -> Iterator[Rewritten]:
@@ -79,8 +83,10 @@ class Rewriter:
         waiting: list[Job] = []
         size = 0
         for number, job in enumerate(jobs, 1):
-            if not isinstance(job.text, str) or len(job.text) > MAX_CHARACTERS:
-                raise InputError(f"Text {number:,} is not a string of at most {MAX_CHARACTERS:,} characters.")
+            if not isinstance(job.text, str) or len(job.text) > MAX_TEXT_CHARACTERS:
+                raise InputError(
+                    f"Text {number:,} is not a string of at most {MAX_TEXT_CHARACTERS:,} characters."
+                )
             waiting.append(job)
             size += len(job.text) + (self.settings.length or 0)
             if size >= _BATCH_CHARACTERS or len(waiting) == _BATCH_TEXTS:
@@ -140,7 +146,12 @@ class Rewriter:
         scorer = self._parts.scorer
         if not scorer.reads_text:
             return scorer.scores(words)
-        return np.where([word == HIDDEN for word in words.plain], np.nan, scorer.scores(words))
+        known = {} if self.known_scores is None else self.known_scores
+        if words.text not in known:
+            known[words.text] = np.where(
+                [word == HIDDEN for word in words.plain], np.nan, scorer.scores(words)
+            )
+        return known[words.text]
 
     def _finish(self, draft: Draft, drawn: Sequence[str], explain: bool) -> Rewritten:
         settings, words, bounds = self.settings, draft.words, draft.bounds

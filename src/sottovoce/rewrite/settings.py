@@ -1,7 +1,7 @@
 """Everything that decides how a text is rewritten."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sottovoce.core.checks import real_number, valid_epsilon, whole_number
@@ -49,3 +49,10 @@ class Settings:
                     "A fixed length hides the layout, which phrases, stop words and punctuation would show. "
                     "Use the words chunker, and keep neither."
                 )
+
+    def with_absolute_paths(self) -> "Settings":
+        """For workers, which have working folders of their own."""
+        vectors, phrases = (
+            path and Path(path).expanduser().resolve() for path in (self.vectors, self.phrases)
+        )
+        return replace(self, vectors=vectors, phrases=phrases)

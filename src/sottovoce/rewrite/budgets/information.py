@@ -14,4 +14,4 @@ _NATS_PER_RARITY = math.log(10) / 100
 
 class InformationContent(Scorer):
     def scores(self, words: Words) -> Floats:
-        return np.fromiter(map(english().rarity_of, words.plain), float, len(words)) * _NATS_PER_RARITY
+        return np.array([english().rarity_of(word) * _NATS_PER_RARITY for word in words.plain], float)

@@ -37,7 +37,7 @@ class _TokenScorer(Scorer):
             [self.token_scores(torch.tensor([[first, *window, last]]))[1:-1] for window in windows]
         )
         starts, ends = np.array(found["offset_mapping"]).T
-        owners = np.searchsorted(words.starts, ends) - 1
+        owners = np.asarray(np.searchsorted(words.starts, ends)) - 1
         in_a_word = (owners >= 0) & (starts < np.array(words.ends)[owners])
         sums = np.bincount(owners[in_a_word], values[in_a_word], len(words))
         return np.where(np.bincount(owners[in_a_word], minlength=len(words)) > 0, sums, np.nan)

@@ -33,7 +33,7 @@ def noisy_class_weights(weights: Floats, epsilon: float, rng: np.random.Generato
 
 def chunk_budgets(weights: Floats, owners: Ints, chunks: int, combine: str, total: float) -> Floats:
     """Each chunk's part of the total. `owners` gives the chunk of each weighted word."""
-    shares = np.bincount(owners, weights, chunks)
+    shares = np.bincount(owners, weights, chunks).astype(float)
     if combine == "mean":
         shares /= np.bincount(owners, minlength=chunks).clip(1)
     return np.asarray(shares * (total / shares.sum()))

@@ -1,0 +1,1 @@
+"""What rewritten documents still give away, and what they are still good for."""

@@ -1,0 +1,9 @@
+"""Membership inference: can a model or a released table tell who was in the data?"""
+
+from sottovoce.core.extras import require
+
+require("tables", "polars", "opendp")
+
+from sottovoce.audit.membership.attack import Membership, membership  # noqa: E402
+
+__all__ = ["Membership", "membership"]

@@ -1,0 +1,147 @@
+"""Running the attackers on a model or a released table. The findings are for the steward alone."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sottovoce.audit.membership.candidates import draw_candidates
+from sottovoce.audit.membership.measures import (
+    BANDS,
+    Interval,
+    Measures,
+    auc_limit,
+    limit,
+    measure,
+    risk_band,
+)
+from sottovoce.audit.membership.model import model_scores
+from sottovoce.audit.membership.table import table_scores
+from sottovoce.core.errors import InputError
+from sottovoce.core.types import Floats
+from sottovoce.files.frames import LINE, Source
+from sottovoce.files.streams import locate
+from sottovoce.records.classifier import Classifier
+from sottovoce.records.columns import Category, Text
+from sottovoce.records.release import read_budgets
+from sottovoce.records.schema import Schema, SchemaSource, read_schema
+
+_EXPOSED_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Exposed:
+    line: int
+    """Where the record starts in the members' file."""
+    score: float
+    false_positive_rate: float
+    """The share of non-members that score as high."""
+
+
+@dataclass(frozen=True)
+class Membership:
+    attackers: dict[str, Measures]
+    strongest: str
+    """The attacker with the highest AUC."""
+    risk: str
+    exposed: list[Exposed]
+    candidates: int
+    """How many members were tried, and as many non-members."""
+    epsilon: float | None
+    delta: float
+    scores: dict[str, tuple[Floats, Floats]] = field(repr=False)
+
+    @property
+    def limits(self) -> dict[str, float] | None:
+        """The most that the guarantee allows any attacker."""
+        if self.epsilon is None:
+            return None
+        return {"accuracy": limit(self.epsilon, self.delta), "auc": auc_limit(self.epsilon, self.delta)}
+
+    @property
+    def verdict(self) -> str:
+        proved = max(measures.epsilon_lower_bound for measures in self.attackers.values())
+        found = f"With 95% confidence, epsilon is at least {proved:.2f}."
+        if self.epsilon is None or self.limits is None:
+            return f"{found} There is no guarantee to compare that with."
+        if proved > self.epsilon:
+            return (
+                f"{found} That is more than the stated {self.epsilon:g}: either the guarantee is broken, or "
+                "the members differ from the non-members in some other way."
+            )
+        return (
+            f"{found} The stated {self.epsilon:g} limits accuracy to {self.limits['accuracy']:.3f}. "
+            "A failed attack proves nothing: it is the guarantee that protects."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        attackers = {
+            name: {
+                key: each._asdict() if isinstance(each, Interval) else each
+                for key, each in vars(measures).items()
+            }
+            for name, measures in self.attackers.items()
+        }
+        facts = {key: value for key, value in vars(self).items() if key != "scores"}
+        return facts | {
+            "attackers": attackers,
+            "exposed": list(map(vars, self.exposed)),
+            "limits": self.limits,
+        }
+
+
+def membership(
+    target: Classifier | str | Path, schema: SchemaSource, *, members: Source, non_members: Source
+) -> Membership:
+    """Attack a classifier, its file, or a released table.
+
+    `members` went into it. `non_members` did not, and must be a random part of the same population.
+    """
+    schema = read_schema(schema)
+    if isinstance(target, Classifier):
+        return _attack_model(target, schema, members, non_members)
+    path = locate(Path(target))[0]
+    if path.suffix.lower() not in (".csv", ".tsv", ".jsonl"):
+        return _attack_model(Classifier.load(path), schema, members, non_members)
+    totals, max_rows = read_budgets(path)
+    budgets = {schema.column(name): epsilon / max_rows for name, epsilon in totals.items()}
+    candidates = draw_candidates(members, non_members, schema, list(budgets))
+    return _judged(table_scores(path, candidates, budgets), candidates, sum(totals.values()), 0.0)
+
+
+def _attack_model(model: Classifier, schema: Schema, members: Source, others: Source) -> Membership:
+    text = schema.typed(Text, model.text_column, "The model")
+    label = schema.typed(Category, model.label_column, "The model")
+    if label.values != model.labels:
+        raise InputError(
+            f"The schema's values for {label.name!r} are not the model's. Use the schema it had."
+        )
+
+    def usable(frame: pl.DataFrame) -> pl.Series:
+        return label.read(frame[label.name]).is_not_null() & (
+            text.read(frame[text.name]).str.strip_chars() != ""
+        )
+
+    candidates = draw_candidates(members, others, schema, [text, label], usable)
+    scores = model_scores(model, candidates[text.name].to_list(), candidates[label.name].to_numpy())
+    return _judged(scores, candidates, model.receipt.epsilon_total, model.receipt.delta or 0.0)
+
+
+def _judged(
+    scores: dict[str, Floats], candidates: pl.DataFrame, epsilon: float | None, delta: float
+) -> Membership:
+    size = candidates.height // 2
+    if candidates.head(size).drop(LINE).equals(candidates.tail(size).drop(LINE)):
+        raise InputError("The members and the non-members are the same records. Hold some out beforehand.")
+    split = {name: (each[:size], each[size:]) for name, each in scores.items()}
+    attackers = {name: measure(*pair, delta, len(split)) for name, pair in split.items()}
+    strongest = max(attackers, key=lambda name: attackers[name].auc.value)
+    members, others = split[strongest]
+    exposed = [
+        Exposed(candidates[LINE][at], float(members[at]), float((others >= members[at]).mean()))
+        for at in np.argsort(-members, kind="stable")[:_EXPOSED_SHOWN].tolist()
+    ]
+    risk = max(map(risk_band, attackers.values()), key=BANDS.index)
+    return Membership(attackers, strongest, risk, exposed, size, epsilon, delta, split)

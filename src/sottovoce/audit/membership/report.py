@@ -1,0 +1,71 @@
+"""A membership attack as a table, a figure and a page."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sottovoce.audit.membership.attack import Membership
+from sottovoce.audit.membership.measures import roc
+from sottovoce.core.html import Report
+from sottovoce.core.plots import new_figure
+from sottovoce.records.check import STEWARD_ONLY
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+HEADINGS = ("Attacker", "Accuracy", "AUC", "Found at 1% false alarms", "Epsilon at least")
+
+
+def measure_rows(found: Membership) -> list[list[str]]:
+    return [
+        [
+            name,
+            *(
+                "{:.3f} ({:.3f} to {:.3f})".format(*rate)
+                for rate in (each.accuracy, each.auc, each.tpr_at_1_percent_fpr)
+            ),
+            f"{each.epsilon_lower_bound:.2f}",
+        ]
+        for name, each in found.attackers.items()
+    ]
+
+
+def headline(found: Membership) -> str:
+    return f"Risk: {found.risk}, on {found.candidates:,} members and as many non-members. {found.verdict}"
+
+
+def roc_figure(found: Membership) -> "Figure":
+    """On the right in logarithms, where an attacker who is sure of a few records shows."""
+    figure, panels = new_figure(2, 10, 4.5)
+    rates = np.geomspace(1 / found.candidates, 1, 400)
+    for axes in panels:
+        for name, pair in found.scores.items():
+            axes.plot(*roc(*pair), label=f"{name}, AUC {found.attackers[name].auc.value:.2f}")
+        axes.plot(rates, rates, ":", color="grey", label="Guessing")
+        if found.epsilon is not None:
+            odds = math.exp(min(found.epsilon, 50))
+            most = np.minimum(odds * rates + found.delta, 1 - np.maximum(1 - found.delta - rates, 0) / odds)
+            axes.plot(rates, most, "--", color="black", label=f"Most that epsilon {found.epsilon:g} allows")
+        axes.set(xlabel="Non-members accused", ylabel="Members found")
+    panels[1].set(xscale="log", yscale="log", xlim=(rates[0], 1), ylim=(rates[0], 1.1))
+    panels[0].legend(frameon=False, loc="lower right")
+    return figure
+
+
+def write_report(found: Membership, path: Path) -> None:
+    page = Report("Membership attack")
+    page.notice(STEWARD_ONLY)
+    page.paragraph(headline(found))
+    page.table(HEADINGS, measure_rows(found))
+    page.figure(
+        roc_figure(found),
+        "What each attacker finds as it accuses more records. Brackets above are 95% intervals.",
+    )
+    page.heading("The most exposed records")
+    page.table(
+        ("Line in the members' file", f"Score ({found.strongest})", "Non-members that score as high"),
+        [(each.line, each.score, f"{each.false_positive_rate:.1%}") for each in found.exposed],
+    )
+    page.write(path)

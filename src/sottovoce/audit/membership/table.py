@@ -1,0 +1,93 @@
+"""Attackers of a released table, who know its mechanism but not which row is whose."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.special import logsumexp
+
+from sottovoce.core.progress import progress
+from sottovoce.core.types import Floats
+from sottovoce.files.frames import read_frames
+from sottovoce.files.frames_rows import Wanted
+from sottovoce.language.tokens import tokenize
+from sottovoce.records.columns import Category, Column, Number, Text
+from sottovoce.records.features import Matrix
+
+_BLOCK_ROWS = 250
+
+
+def table_scores(
+    release: Path, candidates: pl.DataFrame, budgets: Mapping[Column, float]
+) -> dict[str, Floats]:
+    """How much better a candidate explains some released row than the average candidate does.
+
+    `budgets` holds the epsilon of one cell in each column.
+    """
+    names = [column.name for column in budgets]
+    texts = {
+        column: _TextMatch(candidates[column.name], column) for column in budgets if isinstance(column, Text)
+    }
+    weights = {"likelihood": 0.0} if len(texts) < len(budgets) else {}
+    if texts:
+        weights |= {"few words kept": 0.05, "many words kept": 0.5}
+    scores = {name: np.full(candidates.height, -1e30) for name in weights}
+    with progress("Released rows") as advance:
+        for frame in read_frames(release, Wanted(names, texts=[column.name for column in texts])):
+            for block in frame.iter_slices(_BLOCK_ROWS):
+                shared = np.zeros((candidates.height, block.height), np.float32)
+                for column, epsilon in budgets.items():
+                    if not isinstance(column, Text):
+                        shared += _log_likelihood(
+                            column, epsilon, candidates[column.name], block[column.name]
+                        )
+                for name, kept in weights.items():
+                    total = shared + sum(
+                        each.log_likelihood(block[text.name], kept) for text, each in texts.items() if kept
+                    )
+                    scores[name] = np.logaddexp(
+                        scores[name], logsumexp(total - logsumexp(total, axis=0), axis=1)
+                    )
+                advance(block.height)
+    return scores
+
+
+def _log_likelihood(column: Number | Category, epsilon: float, truths: pl.Series, cells: pl.Series) -> Floats:
+    """Of each released cell given each candidate's value, but for a term that is the same for all of them."""
+    if isinstance(column, Number):
+        before = truths.fill_null((column.low + column.high) // 2).to_numpy()
+        after = replace(column, spelling="ymd" if column.kind == "date" else ".").filled(cells)
+        shares = [((side - column.low) / column.span).astype(np.float32) for side in (before, after)]
+        return np.asarray(-epsilon * np.abs(np.subtract.outer(*shares)))
+    before, after = truths.fill_null(-1).to_numpy(), column.read(cells).fill_null(-2).to_numpy()
+    choices = len(column.values)
+    at_random = np.logaddexp(0, math.log(choices - 1) - epsilon) - math.log(choices)
+    misses = np.where(before < 0, at_random, -epsilon).astype(np.float32)
+    return np.asarray(np.not_equal.outer(before, after) * misses[:, None])
+
+
+class _TextMatch:
+    """Takes each released word to be either kept from the text, or drawn from the vocabulary at large."""
+
+    def __init__(self, texts: pl.Series, column: Text) -> None:
+        self._column = column
+        bags = self._bags(texts)
+        self._ids = {word: at for at, word in enumerate(set().union(*bags))}
+        self._held = self._matrix(bags)
+        self._share = self._held.sum(axis=0) / max(self._held.sum(), 1)
+
+    def log_likelihood(self, cells: pl.Series, kept: float) -> Floats:
+        evidence = np.log1p(kept / (1 - kept) / (self._column.words * self._share))
+        return np.asarray((self._held @ (self._matrix(self._bags(cells)) * evidence).T).toarray(), np.float32)
+
+    def _bags(self, cells: pl.Series) -> list[set[str]]:
+        return [set(tokenize(text)[: self._column.words]) for text in self._column.read(cells)]
+
+    def _matrix(self, bags: list[set[str]]) -> Matrix:
+        places = [(row, self._ids[word]) for row, bag in enumerate(bags) for word in bag if word in self._ids]
+        rows, words = np.array(places, np.int64).reshape(-1, 2).T
+        return sparse.csr_array((np.ones(len(rows)), (rows, words)), shape=(len(bags), len(self._ids)))

@@ -1,0 +1,40 @@
+"""sottovoce synthesize"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sottovoce.cli import options
+from sottovoce.cli import records_options as shared
+from sottovoce.files.frames_out import check_destination, output_suffix
+
+
+def synthesize(
+    file: shared.TableFile,
+    schema: shared.SchemaFile,
+    epsilon: Annotated[float, typer.Option(help="The whole cost, however many rows are made.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A CSV, TSV or JSONL.")],
+    delta: shared.Delta = 1e-5,
+    text: shared.TextColumn = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Make texts for each of its values.")
+    ] = None,
+    rows: Annotated[int, typer.Option(help="How many texts to make.")] = 1000,
+    vocabulary: Annotated[int, typer.Option(help="How many common English words to count.")] = 5000,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write synthetic texts that keep a column's topics, and charge the data set."""
+    from sottovoce import records
+
+    output_suffix(out)
+    check_destination(out, file, schema)
+    made = records.synthesize(
+        file, schema, epsilon=epsilon, delta=delta, text=text, label=label, rows=rows, vocabulary=vocabulary
+    )
+    made.save(out)
+    if as_json:
+        print(json.dumps({"receipt": made.receipt.to_dict()}))
+    else:
+        shared.print_receipt(made.receipt)

@@ -1,0 +1,221 @@
+"""sottovoce table"""
+
+import json
+import math
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sottovoce.cli import options
+from sottovoce.cli import records_options as shared
+from sottovoce.core.errors import InputError
+from sottovoce.core.plots import save_figure
+from sottovoce.files.frames_out import check_destination, output_suffix
+
+if TYPE_CHECKING:
+    from sottovoce.records.stats import Stats
+
+app = typer.Typer(
+    rich_markup_mode=None, no_args_is_help=True, help="Private statistics and copies of a table."
+)
+
+_STATISTICS = "count, or sum, mean, median, quantiles, p90 or histogram followed by :COLUMN."
+_PLAN_EPSILONS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+
+Within = Annotated[
+    float | None,
+    typer.Option(help="The error to stay within 95% of the time. For a quantile, a share of the rows."),
+]
+Rows = Annotated[float | None, typer.Option(help="A public size of the smallest group, for --within.")]
+NoiseKind = Annotated[str, typer.Option("--noise", help="auto, laplace or gaussian, which needs --delta.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a PNG, SVG or PDF.")]
+
+
+@app.command()
+def schema(file: shared.TableFile) -> None:
+    """Print a draft schema, from the header alone."""
+    from sottovoce.records.draft import draft_schema
+
+    print(draft_schema(file), end="")
+
+
+@app.command()
+def check(file: shared.TableFile, schema: shared.SchemaFile, as_json: options.AsJson = False) -> None:
+    """Name the cells that do not fit the schema. Not private: for the steward's eyes only."""
+    from sottovoce.records.check import STEWARD_ONLY, check_table
+
+    rows, misfits = check_table(file, schema)
+    print(STEWARD_ONLY, file=sys.stderr)
+    if as_json:
+        print(json.dumps({"private": False, "rows": rows, "misfits": list(map(asdict, misfits))}))
+        return
+    print(f"{rows:,} row{'s' * (rows != 1)}. {'These do not fit:' if misfits else 'Every cell fits.'}")
+    if misfits:
+        shared.print_columns(
+            ("Column", "Cells", "Fault", "First lines"),
+            (
+                (
+                    each.column or "(row)",
+                    f"{each.count:,}",
+                    each.fault,
+                    ", ".join(f"{line} ({cell!r})" if cell else str(line) for line, cell in each.examples),
+                )
+                for each in misfits
+            ),
+        )
+
+
+@app.command()
+def plan(
+    statistic: Annotated[str, typer.Argument(metavar="STATISTIC", help=_STATISTICS)],
+    schema: shared.SchemaFile,
+    within: Within = None,
+    rows: Rows = None,
+    delta: shared.Delta = 0.0,
+    noise: NoiseKind = "auto",
+    plot: Plot = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show a statistic's error against epsilon. Reads no table and spends nothing."""
+    from sottovoce.records.accuracy import Forecast
+    from sottovoce.records.noise import valid_delta
+    from sottovoce.records.plots import forecast_figure
+    from sottovoce.records.schema import read_schema
+    from sottovoce.records.statistics import parse_statistics
+
+    facts = read_schema(schema)
+    forecast = Forecast(
+        parse_statistics([statistic], facts)[0], facts.max_rows, valid_delta(delta), noise, rows
+    )
+    least = None if within is None else forecast.least_epsilon(within)
+    curve = [(each, forecast.noise(each).kind, forecast.error(each)) for each in _PLAN_EPSILONS]
+    if plot:
+        save_figure(forecast_figure(forecast, within), plot)
+    if as_json:
+        points = [
+            {"epsilon": each, "noise": kind, "error": error if math.isfinite(error) else None}
+            for each, kind, error in curve
+        ]
+        print(json.dumps({"epsilon": least, "errors": points}))
+        return
+    lines = (
+        (f"{each:g}", kind.title(), f"{error:,.{0 if error >= 1000 else 3}f}") for each, kind, error in curve
+    )
+    shared.print_columns(("Epsilon", "Noise", "Error, 95% of the time"), lines)
+    if least is not None:
+        print(f"\nThe least epsilon for an error within {within:g} is {least:.4g}.")
+
+
+@app.command()
+def stats(
+    file: shared.TableFile,
+    statistics: Annotated[list[str], typer.Argument(metavar="STATISTIC...", help=_STATISTICS)],
+    schema: shared.SchemaFile,
+    epsilon: shared.Budget = None,
+    delta: shared.Delta = 0.0,
+    by: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Group by this. Repeatable.")] = None,
+    noise: NoiseKind = "auto",
+    bins: Annotated[int, typer.Option(help="The most bins in a histogram of numbers or dates.")] = 10,
+    within: Within = None,
+    rows: Rows = None,
+    count_epsilon: Annotated[
+        float | None, typer.Option(help="Buy a noisy count at this cost, in place of --rows.")
+    ] = None,
+    clusters: Annotated[
+        int | None, typer.Option(help="Group into this many private k-means clusters.")
+    ] = None,
+    cluster_on: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A number or date to cluster on. Repeatable.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a CSV, TSV or JSONL.")] = None,
+    plot: Plot = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print noisy statistics with 95% intervals, and charge the data set.
+
+    The statistics share --epsilon equally. With --within, the least epsilon that meets the goal is used, and
+    --epsilon is a ceiling.
+    """
+    from sottovoce.records import table_stats
+    from sottovoce.records.plots import estimates_figure
+
+    if out:
+        output_suffix(out)
+        check_destination(out, file, schema)
+    if plot:
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError(f"{plot} must end in .png, .svg or .pdf.")
+        check_destination(plot, file, schema)
+    answered = table_stats(
+        file,
+        schema,
+        statistics,
+        epsilon=epsilon,
+        delta=delta,
+        by=by or (),
+        noise=noise,
+        bins=bins,
+        within=within,
+        rows=rows,
+        count_epsilon=count_epsilon,
+        clusters=clusters,
+        cluster_on=cluster_on or (),
+    )
+    _show(answered, as_json)
+    if out:
+        answered.save(out)
+    if plot:
+        save_figure(estimates_figure(answered.estimates), plot)
+
+
+@app.command()
+def release(
+    file: shared.TableFile,
+    schema: shared.SchemaFile,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="A CSV, TSV or JSONL. Its receipt goes beside it.")
+    ],
+    epsilon: shared.Budget = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=EPSILON]", help="Release only such columns, perhaps at their own cost."),
+    ] = None,
+    shuffle: Annotated[bool, typer.Option("--shuffle", help="Hide the order of the rows.")] = False,
+    vectors: options.Vectors = None,
+    report: shared.ReportFile = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write a copy in which every cell is noised, print unbiased estimates, and charge the data set."""
+    from sottovoce.records import release_table
+
+    columns = dict(map(_column_budget, column or ()))
+    released = release_table(
+        file, schema, out, epsilon=epsilon, columns=columns, shuffle=shuffle, vectors=vectors, report=report
+    )
+    _show(released, as_json)
+
+
+def _column_budget(text: str) -> tuple[str, float | None]:
+    name, equals, budget = text.rpartition("=")
+    try:
+        return (name, float(budget)) if equals else (text, None)
+    except ValueError:
+        raise InputError(f"--column takes NAME or NAME=EPSILON, such as Age=0.5, not {text!r}.") from None
+
+
+def _show(answered: "Stats", as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(answered.to_dict()))
+        return
+    shared.print_estimates(answered.estimates)
+    if answered.centres:
+        print()
+        centres = (
+            (number, *(each if isinstance(each, str) else f"{each:,.6g}" for each in centre.values()))
+            for number, centre in enumerate(answered.centres, 1)
+        )
+        shared.print_columns(("Centre of cluster", *answered.centres[0]), centres)
+    shared.print_receipt(answered.receipt)

@@ -1,0 +1,60 @@
+"""sottovoce train"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sottovoce.cli import options
+from sottovoce.cli import records_options as shared
+from sottovoce.core.errors import InputError
+from sottovoce.files.frames_out import check_destination
+
+
+def train(
+    file: shared.TableFile,
+    schema: shared.SchemaFile,
+    out: Annotated[Path, typer.Option(metavar="FILE.json", help="Where to save the model.")],
+    epsilon: shared.Budget = None,
+    delta: shared.Delta = 1e-5,
+    no_privacy: Annotated[
+        bool, typer.Option("--no-privacy", help="Train a control with no guarantee.")
+    ] = False,
+    text: shared.TextColumn = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The category to learn, if there are several.")
+    ] = None,
+    features: Annotated[str, typer.Option(help="sentences (a frozen encoder) or words.")] = "sentences",
+    steps: Annotated[int, typer.Option(help="How many batches to learn from.")] = 60,
+    sample_rate: Annotated[float, typer.Option(help="Each person's chance of being in a batch.")] = 0.25,
+    learning_rate: Annotated[float, typer.Option(help="Adam's step size.")] = 0.1,
+    seed: options.Seed = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Train a text classifier by DP-SGD, and charge the data set."""
+    from sottovoce import records
+
+    if no_privacy == (epsilon is not None):
+        raise InputError("Give either --epsilon or --no-privacy.")
+    if out.suffix.lower() != ".json":
+        raise InputError(f"{out} must end in .json.")
+    check_destination(out, file, schema)
+    model = records.train(
+        file,
+        schema,
+        epsilon=epsilon,
+        delta=delta,
+        text=text,
+        label=label,
+        features=features,
+        steps=steps,
+        sample_rate=sample_rate,
+        learning_rate=learning_rate,
+        seed=seed,
+    )
+    model.save(out)
+    if as_json:
+        print(json.dumps({"receipt": model.receipt.to_dict()}))
+    else:
+        shared.print_receipt(model.receipt)

@@ -1,0 +1,22 @@
+"""Private statistics, tables, synthetic text and training. All of it needs the extra `tables`."""
+
+from sottovoce.core.extras import require
+
+require("tables", "polars", "opendp")
+
+from sottovoce.records.classifier import Classifier  # noqa: E402
+from sottovoce.records.release import release_table  # noqa: E402
+from sottovoce.records.stats import Estimate, Stats, table_stats  # noqa: E402
+from sottovoce.records.synthesis import Synthetic, synthesize  # noqa: E402
+from sottovoce.records.training import train  # noqa: E402
+
+__all__ = [
+    "Classifier",
+    "Estimate",
+    "Stats",
+    "Synthetic",
+    "release_table",
+    "synthesize",
+    "table_stats",
+    "train",
+]

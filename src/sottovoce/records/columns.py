@@ -1,0 +1,137 @@
+"""The kinds of column that a schema declares, and the rule by which each reads a cell."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Literal, cast
+
+import numpy as np
+import polars as pl
+
+from sottovoce.core.types import Ints
+from sottovoce.files.frames_values import map_distinct, read_dates, read_numbers
+
+_SIGNIFICANT_DIGITS = 9
+_WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
+
+
+@dataclass(frozen=True)
+class Number:
+    """A bounded value, held as a whole number of steps so that sums and noise are exact."""
+
+    name: str
+    kind: Literal["number", "integer", "date"]
+    lower: float
+    upper: float
+    """A date's bounds are day ordinals."""
+    spelling: str = "."
+    """The decimal mark, or a date's order."""
+
+    @cached_property
+    def places(self) -> int:
+        """A step is 10 to the power of minus this."""
+        places = _SIGNIFICANT_DIGITS - math.ceil(math.log10(max(abs(self.lower), abs(self.upper))))
+        return places if self.kind == "number" else min(places, 0)
+
+    @property
+    def low(self) -> int:
+        return round(self.lower * 10.0**self.places)
+
+    @property
+    def high(self) -> int:
+        return round(self.upper * 10.0**self.places)
+
+    @property
+    def span(self) -> int:
+        return self.high - self.low
+
+    def parse(self, cells: pl.Series) -> pl.Series:
+        if self.kind == "date":
+            return read_dates(cells, self.spelling, date.fromordinal(int(self.upper)).year)
+        return read_numbers(cells, self.spelling)
+
+    def steps(self, parsed: pl.Series, name: str) -> pl.Expr:
+        """Clipped to the bounds, with null for NaN and the infinities. `name` is that of `parsed` in a frame.
+
+        Passes that would change nothing are left out, which halves the time.
+        """
+        value, scale = pl.col(name), 10.0**self.places
+        least, most = (float(cast(float, end or 0)) for end in (parsed.min(), parsed.max()))
+        if math.isinf(least) or math.isinf(most):
+            value = pl.when(value.is_finite()).then(value)
+        if self.places or parsed.dtype.is_float():
+            value = (value * scale).round()
+        if not self.low <= least * scale <= most * scale <= self.high:
+            value = value.clip(self.low, self.high)
+        return value.cast(pl.Int64, strict=False)
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        parsed = self.parse(cells)
+        return parsed.to_frame("value").select(self.steps(parsed, "value")).to_series()
+
+    def filled(self, cells: pl.Series) -> Ints:
+        """Steps, with the middle of the bounds in place of what is missing."""
+        return self.read(cells).fill_null((self.low + self.high) // 2).to_numpy()
+
+    def amount(self, steps: float) -> float:
+        """In the column's own unit, which for a date is days."""
+        if self.places <= 0:
+            return steps * int(10**-self.places)
+        return round(steps / 10.0**self.places, self.places)
+
+    def value(self, steps: float) -> float | str:
+        return date.fromordinal(round(steps)).isoformat() if self.kind == "date" else self.amount(steps)
+
+    def bin_width(self, bins: int) -> int:
+        """In steps. The last bin takes the upper bound too."""
+        return max(1, -(-self.span // bins))
+
+    def bin_edges(self, bins: int) -> Ints:
+        """Each bin's first step, and then one past the upper bound."""
+        width = self.bin_width(bins)
+        return np.append(np.arange(self.low, self.high + (width == 1), width), self.high + 1)
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    values: tuple[str, ...]
+    other: str | None = None
+    """The value that takes every blank or undeclared cell. With none, such a cell is missing."""
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        folds = Counter(map(_folded, self.values))
+        loose = {_folded(value): code for code, value in enumerate(self.values) if folds[_folded(value)] == 1}
+        return loose | {value: code for code, value in enumerate(self.values)}
+
+    def code(self, cell: str) -> int | None:
+        """An exact match, or else one apart from case, spacing and a number's padding with zeros."""
+        return self._codes.get(cell.strip(), self._codes.get(_folded(cell)))
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        codes = map_distinct(cells, self.code)
+        return codes if self.other is None else codes.fill_null(self.values.index(self.other))
+
+
+@dataclass(frozen=True)
+class Text:
+    name: str
+    words: int = 50
+    """The length of a released or synthetic text."""
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        return cells.cast(pl.String).fill_null("")
+
+
+Column = Number | Category | Text
+
+
+def _folded(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()).lstrip("'")
+    whole = _WHOLE_NUMBER.fullmatch(text) if len(text) < 40 else None
+    return whole[1] if whole else text

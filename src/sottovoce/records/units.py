@@ -1,0 +1,64 @@
+"""Bounding what one person or group contributes, and saying so on the receipt."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from sottovoce.core.progress import progress
+from sottovoce.files.frames import Source, read_frames
+from sottovoce.records.columns import Column
+from sottovoce.records.schema import Schema
+
+
+def unit_ids(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).fill_null("").str.replace_all("\r", "", literal=True).str.strip_chars()
+
+
+class Quota:
+    """Admits each unit's first `max_rows` rows: a rule that looks at no other unit. Nameless rows are out."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._seen: Counter[str] = Counter({"": schema.max_rows})
+
+    def admits(self, frame: pl.DataFrame) -> pl.Series:
+        if self._schema.unit_column is None:
+            return pl.repeat(True, frame.height, eager=True)
+        admitted = []
+        for unit in unit_ids(frame[self._schema.unit_column]):
+            self._seen[unit] += 1
+            admitted.append(self._seen[unit] <= self._schema.max_rows)
+        return pl.Series(admitted, dtype=pl.Boolean)
+
+
+def capped_frames(source: Source, schema: Schema, columns: Iterable[Column]) -> Iterator[pl.DataFrame]:
+    """The columns' cells in the rows that count."""
+    quota = Quota(schema)
+    # Progress is not counted in rows, since their exact number is private.
+    with progress("Blocks read") as advance:
+        for frame in read_frames(source, schema.wanted(columns)):
+            yield frame if schema.unit_column is None else frame.filter(quota.admits(frame))
+            advance(1)
+
+
+def protected(schema: Schema) -> str:
+    if schema.unit_column is None:
+        return "any one row"
+    return f"all the rows of any one {schema.unit_column} (the first {schema.max_rows:,} are used)"
+
+
+def common_leaks(schema: Schema) -> tuple[str, ...]:
+    if schema.unit_column is None:
+        linked = (
+            "A person or family with n rows is protected only at n times epsilon. Declare a unit for that."
+        )
+    else:
+        linked = (
+            f"Whoever appears under n values of {schema.unit_column} is protected only at n times epsilon."
+        )
+    return (
+        linked,
+        "The schema is taken as public. Bounds or categories copied from the table would leak.",
+        "What holds for people in general can be learnt, and may apply to any one of them.",
+    )

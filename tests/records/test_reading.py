@@ -1,0 +1,225 @@
+import gzip
+import json
+from datetime import date, datetime
+
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sottovoce import InputError
+from sottovoce.files import frames_blocks
+from sottovoce.files.frames import numbered_frames, read_frames
+from sottovoce.files.frames_rows import Wanted
+from sottovoce.files.frames_values import read_dates, read_numbers
+from sottovoce.records.check import check_table
+from sottovoce.records.columns import Category, Number
+from sottovoce.records.draft import draft_schema
+from sottovoce.records.schema import read_schema
+
+ASKED = ("count", "sum:Age", "sum:Bill", "mean:Seen", "histogram:Age")
+
+
+@pytest.mark.parametrize(
+    ("decimal", "spellings"),
+    [
+        (".", ["-1234.5", " -1,234.50 ", "-$1,234.5", "($1,234.50)", "−1 234.5", "-1'234.5", "-1.2345E+03"]),
+        (",", ["-1234,5", "-1.234,50", "-1\u00a0234,5 €", "1234,5-", "-1,2345e3"]),
+    ],
+)
+def test_spellings_of_a_number(decimal, spellings):
+    assert set(read_numbers(pl.Series(spellings), decimal)) == {-1234.5}
+
+
+@pytest.mark.parametrize(
+    ("decimal", "cell"), [(".", "1,5"), (".", "0,500"), (",", "1.5"), (".", "?"), (".", "5%")]
+)
+def test_a_number_in_another_format_is_not_guessed(decimal, cell):
+    assert read_numbers(pl.Series([cell]), decimal).to_list() == [None]
+
+
+@pytest.mark.parametrize(("order", "own"), [("dmy", ["01/02/2021", "1.2.21"]), ("mdy", ["2/1/2021 3:05 PM"])])
+def test_spellings_of_a_date(order, own):
+    anywhere = [
+        "2021-02-01",
+        "2021-02-01T23:00:00Z",
+        "1-Feb-21",
+        "Monday, February 1st, 2021",
+        "44228",
+        "20210201",
+    ]
+    assert set(read_dates(pl.Series(own + anywhere), order, 2024)) == {date(2021, 2, 1).toordinal()}
+    assert set(read_dates(pl.Series(["31/31/2021", "soon", "", None, "1/2", "9" * 40]), order, 2024)) == {
+        None
+    }
+
+
+def test_the_rule_for_cells_that_do_not_fit():
+    cells = pl.Series(["nan", "inf", "-inf", "1e999", "", "?", None, "1e30", "-7", "2.6", "50"])
+    assert Number("n", "integer", 0, 100).read(cells).to_list() == [None] * 7 + [100, 0, 3, 50]
+    assert Number("n", "integer", 0, 100).read(pl.Series([float("nan"), 4.0])).to_list() == [None, 4]
+    assert Number("n", "integer", 0, 100).read(pl.Series([2**62, -1])).to_list() == [100, 0]
+    cells = pl.Series([" a ", "A", "007", "?", None])
+    assert Category("c", ("a", "7")).read(cells).to_list() == [0, 0, 1, None, None]
+    assert Category("c", ("a", "7", "rest"), "rest").read(cells).to_list() == [0, 0, 1, 2, 2]
+
+
+def test_a_spreadsheet_export_gives_the_totals_of_the_clean_file(exact, table, schema, write):
+    export = (
+        "Ward report;;;\r\n\r\nname;AGE;Bill;Seen;Ward;Secret;;\r\nAnn;30;1.200,50 €;01.02.2021;north;é\r\n"
+        'Bo, Jr;41;-20,25;25-Dec-22;South\r\n;;;\r\nname;AGE;Bill;Seen;Ward;Secret\r\nCy;58;3.000;4/7/2023;"North"\r\n'
+        "Di;71;99,75;15.03.2020 00:00;=Annex;\r\n"
+    )
+    commas = write("commas.toml", 'decimal = ","\n' + schema.read_text())
+    clean = exact(table, schema, *ASKED, by=["Ward"])
+    assert clean[:3] == [[[2], [1], [1]], [[88], [41], [71]], [[420_050_000], [-2_025_000], [9_975_000]]]
+    for encoding in ("cp1252", "utf-8-sig", "utf-16"):
+        assert exact(write("export.csv", export.encode(encoding)), commas, *ASKED, by=["Ward"]) == clean
+
+
+def test_every_format_gives_the_same_totals(exact, table, schema, write, tmp_path):
+    frame = pl.read_csv(table, try_parse_dates=True)
+    frame.write_parquet(tmp_path / "t.parquet")
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet()
+    for row in (["Ward report"], [], frame.columns, *frame.rows()):
+        sheet.append([datetime(*each.timetuple()[:3]) if isinstance(each, date) else each for each in row])
+    sheet["E7"].data_type = "s"
+    book.save(tmp_path / "t.xlsx")
+    sources = [
+        frame,
+        tmp_path / "t.parquet",
+        tmp_path / "t.xlsx",
+        write("t.jsonl", frame.write_ndjson()),
+        write("t.json", json.dumps(json.loads(frame.write_json()), indent=1)),
+        write("wrapped.json", f'{{"rows": {frame.write_json()}}}'),
+        write("t.csv.gz", gzip.compress(table.read_bytes())),
+    ]
+    for source in sources:
+        assert exact(source, schema, *ASKED, by=["Ward"]) == exact(table, schema, *ASKED, by=["Ward"])
+    assert draft_schema(tmp_path / "t.xlsx").endswith(draft_schema(table).partition("[columns]")[2])
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        b'"Ed,NaN,inf,?,East',
+        b"Ed,1,2,3,4,5,6,7,8",
+        b"Ed",
+        b'Ed,"x"y,"',
+        b"\xff\xfe,?,\x00,?,?",
+        b"Age,Ward;Bill",
+        b"x\x00" * 200,
+        b"\x01\x02" * 99,
+    ],
+)
+@pytest.mark.parametrize("place", [1, 3, 5])
+def test_an_odd_row_changes_nothing_but_itself(exact, table, schema, write, odd, place):
+    lines = table.read_bytes().splitlines()
+    spoiled = write("odd.csv", b"\n".join([*lines[:place], odd, *lines[place:]]))
+    assert exact(spoiled, schema, *ASKED, by=["Ward"]) == exact(table, schema, *ASKED, by=["Ward"])
+    assert exact(spoiled, schema, "count") == [[[5]]]
+
+
+def test_a_broken_json_line_is_one_row_with_nothing_in_it(exact, schema, write):
+    lines = write("t.jsonl", '[1\n{"Age": 3}\n{"Age": "4\n{"Bill": 1}\n{"age": 5, "Ward": [{}]}\n')
+    assert exact(lines, schema, "count", "sum:Age") == [[[5]], [[8]]]
+
+
+CELLS = st.sampled_from(
+    [
+        *"abc1",
+        "",
+        " ",
+        " 2.5",
+        "2.5 ",
+        "1e2",
+        "+3",
+        "-",
+        "nan",
+        "inf",
+        "0x1",
+        "1_0",
+        "1d2",
+        "\u00a0",
+        "\x1f",
+        "é",
+    ]
+    * 3
+    + ['"4"', '"4,5"', '"a\nb"', '"a""b"', '""', '" 6"'] * 3
+    + ['"', 'a"b', '"a"b', ' "7"', "\r", "\ufeff", "\0"]
+)
+
+
+@settings(max_examples=250)
+@given(
+    rows=st.lists(st.lists(CELLS, max_size=4).map(",".join) | st.just("a,b,c"), max_size=6),
+    end=st.sampled_from(["\n", "\r\n"]),
+    names=st.sampled_from([["a"], ["b"], ["c", "b"], []]),
+    block=st.sampled_from([1, 12, 1000]),
+)
+def test_the_quick_reader_agrees_with_the_careful_one(tmp_path_factory, rows, end, names, block):
+    path = tmp_path_factory.getbasetemp() / "agree.csv"
+    path.write_bytes(end.join(["a,b,c", *rows]).encode())
+    wanted, number = Wanted(names, declared=["a", "b", "c"], numbers=["b"]), Number("b", "number", 0, 1000)
+
+    def values(frames):
+        found = []
+        for frame in frames:
+            cells = [
+                number.read(frame[n])
+                if n == "b"
+                else frame[n].fill_null("").str.replace_all("\r", "").str.strip_chars()
+                for n in names
+            ]
+            found += list(zip(*cells, strict=True)) if names else [()] * frame.height
+        return found
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(frames_blocks, "BLOCK_BYTES", block)
+        assert values(read_frames(path, wanted)) == values(numbered_frames(path, wanted))
+
+
+def test_a_missing_column_is_named_and_no_cell_is_quoted(exact, schema, write):
+    with pytest.raises(InputError, match="no header with 'Age'") as caught:
+        exact(write("t.csv", "Name,Years,Ward\nKowalski,3,North\n"), schema, "mean:Age")
+    assert "Kowalski" not in str(caught.value)
+
+
+def test_check_names_the_cells(table, schema, write):
+    assert check_table(table, schema) == (4, [])
+    _, misfits = check_table(write("t.csv", table.read_text() + "Ed,130,1,5,2021-01-01,East,x\n"), schema)
+    assert [(each.column, each.fault.split()[0], each.examples) for each in misfits] == [
+        (None, "has", [(6, "")]),
+        ("Age", "out", [(6, "130")]),
+        ("Seen", "not", [(6, "5")]),
+        ("Ward", "not", [(6, "2021-01-01")]),
+    ]
+
+
+def test_a_draft_holds_the_header_alone_and_releases_nothing(table, write):
+    draft = draft_schema(write("t.csv", "Ward report\n" + table.read_text()))
+    schema = read_schema(write("draft.toml", draft))
+    assert (schema.columns, schema.dropped) == ({}, ("Name", "Age", "Bill", "Seen", "Ward", "Secret"))
+    with pytest.raises(InputError, match="no header"):
+        draft_schema(write("bare.csv", table.read_text().partition("\n")[2]))
+
+
+@pytest.mark.parametrize(
+    ("facts", "message"),
+    [
+        ({"type": "number"}, "give public bounds"),
+        ({"type": "number", "bounds": [0, float("inf")]}, "a bound must be"),
+        ({"type": "number", "bounds": [5, 5]}, "lower bound must come first"),
+        ({"type": "number", "bound": [0, 1]}, "takes no key 'bound'"),
+        ({"type": "date", "bounds": ["2020-01-01", "2021-01-01"]}, "01/02/2024"),
+        ({"type": "category", "values": ["a", "a"]}, "different public values"),
+        ({"type": "category", "range": [0, 10**11]}, "different public values"),
+        ("number", "give it a type"),
+    ],
+)
+def test_a_bad_schema_is_explained(facts, message):
+    with pytest.raises(InputError, match=f"column 'x': .*{message}"):
+        read_schema({"dataset": "d", "columns": {"x": facts}})

@@ -118,7 +118,7 @@ def noises(_):
 
 
 def correlated(given, epsilon=0.5, size=10, trials=1000, clusters=3):
-    """The attacker knows every other household, and asks whether one of `size` high earners is in the table."""
+    """The attacker knows every other household, and asks whether one of `size` high earners is there."""
     others = pl.read_csv(given.data / "tables" / FILES["adult"]).head(1000).select("income")
     others = others.with_columns(household=pl.int_range(pl.len()) // size)
     family = pl.DataFrame({"income": [">50K"] * size, "household": [-1] * size})

@@ -18,7 +18,7 @@ COLUMNS = ["Name", "Age", "Gender", "Medical Condition", "Date of Admission", "B
 PEAK = (
     "import runpy, sys\n"
     "try: runpy.run_module('sottovoce', run_name='__main__')\n"
-    "finally: print(*[line.split()[1] for line in open('/proc/self/status') if 'VmHWM' in line], file=sys.stderr)"
+    "finally: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0], file=sys.stderr)"
 )
 
 

@@ -27,7 +27,7 @@ def test_measures_of_two_known_laws():
 
 
 def test_the_bound_on_epsilon_is_close_and_seldom_too_high():
-    """Seeded. Laplace noise at epsilon 1 meets the bound with equality; a false alarm is rarer than 1 in 10^3."""
+    """Seeded. Laplace noise meets its bound exactly. A false alarm is rarer than 1 in 10^3."""
     rng = np.random.default_rng(0)
     bounds = np.array(
         [measure(rng.laplace(1, size=1500), rng.laplace(size=1500)).epsilon_lower_bound for _ in range(25)]

@@ -24,7 +24,19 @@ ASKED = ("count", "sum:Age", "sum:Bill", "mean:Seen", "histogram:Age")
 @pytest.mark.parametrize(
     ("decimal", "spellings"),
     [
-        (".", ["-1234.5", " -1,234.50 ", "-$1,234.5", "($1,234.50)", "−1 234.5", "-1'234.5", "-1.2345E+03"]),
+        (
+            ".",
+            [
+                "-1234.5",
+                " -1,234.50 ",
+                "-$1,234.5",
+                "($1,234.50)",
+                "−1 234.5",
+                "-1'234.5",
+                "-1.2345E+03",
+                "－１２３４．５",
+            ],
+        ),
         (",", ["-1234,5", "-1.234,50", "-1\u00a0234,5 €", "1234,5-", "-1,2345e3"]),
     ],
 )
@@ -68,7 +80,8 @@ def test_the_rule_for_cells_that_do_not_fit():
 def test_a_spreadsheet_export_gives_the_totals_of_the_clean_file(exact, table, schema, write):
     export = (
         "Ward report;;;\r\n\r\nname;AGE;Bill;Seen;Ward;Secret;;\r\nAnn;30;1.200,50 €;01.02.2021;north;é\r\n"
-        'Bo, Jr;41;-20,25;25-Dec-22;South\r\n;;;\r\nname;AGE;Bill;Seen;Ward;Secret\r\nCy;58;3.000;4/7/2023;"North"\r\n'
+        "Bo, Jr;41;-20,25;25-Dec-22;South\r\n;;;\r\nname;AGE;Bill;Seen;Ward;Secret\r\n"
+        'Cy;58;3.000;4/7/2023;"North"\r\n'
         "Di;71;99,75;15.03.2020 00:00;=Annex;\r\n"
     )
     commas = write("commas.toml", 'decimal = ","\n' + schema.read_text())
@@ -197,6 +210,11 @@ def test_check_names_the_cells(table, schema, write):
         ("Seen", "not", [(6, "5")]),
         ("Ward", "not", [(6, "2021-01-01")]),
     ]
+
+
+def test_check_points_out_a_row_of_totals(table, schema, write):
+    _, misfits = check_table(write("t.csv", table.read_text() + "Total,,4280\n"), schema)
+    assert "row of totals" in misfits[0].fault
 
 
 def test_a_draft_holds_the_header_alone_and_releases_nothing(table, write):

@@ -25,8 +25,12 @@ def test_only_declared_columns_are_written_and_none_as_a_formula(table, schema, 
     out = tmp_path / "out.csv"
     release_table(table, schema, out, epsilon=1e6, columns=["Age", "Seen", "Ward"])
     assert out.read_text().splitlines() == [
-        "Age,Seen,Ward", "30,2021-02-01,North", "41,2022-12-25,South", "58,2023-07-04,North", "71,2020-03-15,'=Annex",
-    ]  # fmt: skip
+        "Age,Seen,Ward",
+        "30,2021-02-01,North",
+        "41,2022-12-25,South",
+        "58,2023-07-04,North",
+        "71,2020-03-15,'=Annex",
+    ]
     release_table(table, schema, out, epsilon=1e6)
     assert pl.read_csv(out).columns == ["Age", "Bill", "Seen", "Ward"]
     assert pl.read_csv(out)["Bill"][1] == pytest.approx(-20.25, abs=1)

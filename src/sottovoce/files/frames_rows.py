@@ -27,6 +27,8 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _HEADER_ROWS = 21
 _HEAD_LINES = 200
 _LONGEST_NAME = 200
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum", "average")
+_WHOLE_JSON = re.compile(r"[\[{]$|\[\s*[{\]]")
 _FENCE = "```"
 _TOP = re.compile(rb"[^A-Za-z\x80-\xff]*[^\r\n]*[\r\n]\x00?")
 _DATUM = re.compile(r"[-+]?\d+[.,]\d+|\d+[-/.]\d+[-/.]\d+.*|\d{1,3}|\d{5,}")
@@ -81,7 +83,9 @@ def read_header(source: str | Path) -> list[str]:
     else:
         with _open_private(source) as file:
             if looks_like_json(file):
-                return [str(key) for key in next(_json_objects(file), (0, None))[1] or ()]
+                if first := next((each for _, each in _json_objects(file) if each), None):
+                    return list(first)
+                raise InputError(f"{file.name} holds no JSON object. Write one object a line.")
             top = max((rows for _, rows in _tops(file)), key=_steadiness)
     width = _usual_width(top)
     header = next((cells for _, cells in top if len(filled(cells)) >= width), [])
@@ -112,7 +116,7 @@ def lacking(source: str, names: Iterable[str]) -> InputError:
 
 
 class _TopFirst(io.RawIOBase):
-    """Gives the first line with a letter in it by itself, so that the encoding is judged by no row of data."""
+    """Gives the first line with a letter in it by itself, so that no row of data decides the encoding."""
 
     def __init__(self, stream: io.BufferedReader) -> None:
         top = _TOP.match(stream.peek())
@@ -204,6 +208,8 @@ def _entries(rows: Iterable[tuple[int, list[str], str]], layout: Layout, wanted:
         cells += [""] * (width - len(cells))
         if cells[0].strip() == layout.header[0] and tuple(cell.strip() for cell in cells) == layout.header:
             continue
+        if cells[0].strip(" :").lower() in _TOTALS:
+            fault = fault or "may be a row of totals, which counts as one more person. If so, remove it"
         yield Entry(line, [cells[at] for at in places], fault)
 
 
@@ -248,7 +254,7 @@ def _split_leniently(
 def _json_objects(file: TextFile) -> Iterator[tuple[int, dict[str, object] | None]]:
     """JSON lines are read one at a time. Any other JSON must be valid as a whole."""
     opening = file.head[0][1].strip() if file.head else ""
-    if file.suffix not in (".jsonl", ".ndjson") and (opening == "{" or opening.startswith("[")):
+    if _WHOLE_JSON.match(opening):
         for number, value in json_values(file):
             rows = _unwrapped(value) if opening == "{" else [value]
             yield from ((number, each if isinstance(each, dict) else None) for each in rows)

@@ -40,7 +40,7 @@ def read_numbers(cells: pl.Series, decimal: str) -> pl.Series:
 def _dressed_numbers(cells: pl.Series, decimal: str) -> pl.Series:
     """Numbers with a currency, grouped thousands, or a minus as accountants and typesetters write it."""
     grouping = r"[\s'’" + ("," if decimal == "." else ".") + "]"
-    text = cells.str.replace_all(_CURRENCY, "").str.strip_chars().str.replace("^'", "")
+    text = cells.str.normalize("NFKC").str.replace_all(_CURRENCY, "").str.strip_chars().str.replace("^'", "")
     text = text.str.replace(r"^(?:\((.*)\)|(.*)-)$", "-${1}${2}").str.replace(r"^[-−–]\s*", "-")
     whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:{grouping}\d{{2,3}})*{grouping}\d{{3}})"
     fits = text.str.contains(rf"^[-+]?{whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?$")
@@ -52,7 +52,7 @@ def read_dates(cells: pl.Series, order: str, last_year: int) -> pl.Series:
     """Day ordinals. A two-digit year is the latest such year up to `last_year`."""
     if cells.dtype.is_temporal():
         return cells.dt.date().cast(pl.Int64) + _UNIX_DAY_ZERO
-    days = cells.cast(pl.String).str.replace(_TIME, "")
+    days = cells.cast(pl.String).str.normalize("NFKC").str.replace(_TIME, "")
     return map_distinct(days, lambda text: _ordinal(text.strip().lower(), order, last_year))
 
 

@@ -132,6 +132,10 @@ Column = Number | Category | Text
 
 
 def _folded(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()).lstrip("'")
+    text = (
+        " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+        .lstrip("'")
+        .removesuffix(".")
+    )
     whole = _WHOLE_NUMBER.fullmatch(text) if len(text) < 40 else None
     return whole[1] if whole else text

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from sottovoce.core.errors import InputError
-from sottovoce.core.progress import track
 from sottovoce.language.encoder import MODEL, default_encoder
 from sottovoce.language.lexicon import english
 from sottovoce.language.tokens import STOP_WORDS, stems, terms
+from sottovoce.records.waiting import timed
 
 Matrix = Any
 """A SciPy CSR array, with a row for each text."""
@@ -71,7 +71,7 @@ class Sentences:
     def encode(self, texts: Sequence[str]) -> Matrix:
         encoder, vectors = default_encoder(), np.empty((len(texts), self.width), np.float32)
         # One at a time: in a batch, the last bits of a vector depend on its neighbours' lengths.
-        for at, text in track(enumerate(texts), "Encoding", len(texts)):
+        for at, text in timed(enumerate(texts), "encoding"):
             vectors[at] = encoder.encode([text])[0]
         return sparse.csr_array(vectors)
 

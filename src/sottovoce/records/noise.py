@@ -18,6 +18,8 @@ from sottovoce.privacy.receipt import Receipt
 MISS = 0.05
 """How often an interval may miss."""
 
+UP_TO_DELTA = " That holds up to an added chance of delta."
+
 Kind = Literal["laplace", "gaussian"]
 
 NORMAL_REACH = NormalDist().inv_cdf(1 - MISS / 2)
@@ -147,8 +149,10 @@ def calibrate(parts: Sequence[Measurement], epsilon: float, delta: float, kind: 
     return gaussian if kind == "gaussian" else min(laplace, gaussian, key=width)
 
 
-def noise_receipt(noise: Noise, epsilon: float, delta: float, **facts: Any) -> Receipt:
+def noise_receipt(noise: Noise, epsilon: float, delta: float, summary: str, **facts: Any) -> Receipt:
     """Delta is charged only if Gaussian noise was chosen."""
     if noise.kind == "laplace":
-        return Receipt(guarantee="pure", epsilon=epsilon, **facts)
-    return Receipt(guarantee="approximate", epsilon=epsilon, delta=delta, **facts)
+        return Receipt(guarantee="pure", epsilon=epsilon, summary=summary, **facts)
+    return Receipt(
+        guarantee="approximate", epsilon=epsilon, delta=delta, summary=summary + UP_TO_DELTA, **facts
+    )

@@ -146,7 +146,7 @@ def _receipt(
         guarantee="pure",
         unit=schema.unit,
         epsilon=math.fsum(budgets.values()),
-        summary=f"This table would be about as likely with any other values in {protected(schema)}.",
+        summary=f"Changing the values in {protected(schema)} makes no table over e^epsilon times likelier.",
         unprotected=(*leaks, *common_leaks(schema)),
         parameters={
             "dataset": schema.dataset,

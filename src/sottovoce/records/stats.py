@@ -23,7 +23,7 @@ from sottovoce.records.noise import Noise, calibrate, noise_receipt, valid_delta
 from sottovoce.records.schema import Schema, SchemaSource, read_schema
 from sottovoce.records.statistics import DEFAULT_BINS, Count, Statistic, Value, parse_statistics
 from sottovoce.records.tally import tally
-from sottovoce.records.units import capped_frames, common_leaks, protected
+from sottovoce.records.units import capped_frames, common_leaks, promise
 
 MOST_TOTALS = 500_000
 
@@ -221,7 +221,7 @@ class _Query:
             self.delta,
             method="table-stats",
             unit=self.schema.unit,
-            summary=f"These answers would be about as likely with or without {protected(self.schema)}.",
+            summary=promise(self.schema),
             unprotected=common_leaks(self.schema),
             parameters={
                 "dataset": self.schema.dataset,

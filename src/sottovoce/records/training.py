@@ -14,9 +14,9 @@ from sottovoce.privacy.receipt import SEEDED, Receipt
 from sottovoce.records.classifier import Classifier
 from sottovoce.records.columns import Category, Text
 from sottovoce.records.features import named_features
-from sottovoce.records.noise import valid_delta
+from sottovoce.records.noise import UP_TO_DELTA, valid_delta
 from sottovoce.records.schema import Schema, SchemaSource, read_schema
-from sottovoce.records.units import capped_frames, common_leaks, protected, unit_ids
+from sottovoce.records.units import capped_frames, common_leaks, promise, unit_ids
 
 _MOST_LABELS = 1000
 _PLAIN = "This model was trained without privacy, and may give away its training texts."
@@ -62,7 +62,7 @@ def train(
         unit=schema.unit,
         epsilon=epsilon or 0.0,
         delta=delta,
-        summary=f"This model would be about as likely with or without {protected(schema)}.",
+        summary=promise(schema) + UP_TO_DELTA,
         unprotected=(*common_leaks(schema), "Settings that were chosen by trying them on the same records."),
         parameters={"dataset": schema.dataset, "max_rows": schema.max_rows, **vars(schedule)}
         | ({"noise_multiplier": noise, "clip": CLIP} if noise else {}),

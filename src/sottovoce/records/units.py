@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from sottovoce.core.progress import progress
 from sottovoce.files.frames import Source, read_frames
 from sottovoce.records.columns import Column
 from sottovoce.records.schema import Schema
+from sottovoce.records.waiting import timed
 
 
 def unit_ids(cells: pl.Series) -> pl.Series:
@@ -35,17 +35,18 @@ class Quota:
 def capped_frames(source: Source, schema: Schema, columns: Iterable[Column]) -> Iterator[pl.DataFrame]:
     """The columns' cells in the rows that count."""
     quota = Quota(schema)
-    # Progress is not counted in rows, since their exact number is private.
-    with progress("Blocks read") as advance:
-        for frame in read_frames(source, schema.wanted(columns)):
-            yield frame if schema.unit_column is None else frame.filter(quota.admits(frame))
-            advance(1)
+    for frame in timed(read_frames(source, schema.wanted(columns)), "reading"):
+        yield frame if schema.unit_column is None else frame.filter(quota.admits(frame))
 
 
 def protected(schema: Schema) -> str:
     if schema.unit_column is None:
         return "any one row"
     return f"all the rows of any one {schema.unit_column} (the first {schema.max_rows:,} are used)"
+
+
+def promise(schema: Schema) -> str:
+    return f"Adding or removing {protected(schema)} makes no outcome over e^epsilon times likelier."
 
 
 def common_leaks(schema: Schema) -> tuple[str, ...]:

@@ -66,7 +66,9 @@ def pypantera_rate(queries: Sequence[Sequence[str]]) -> float:
     """Words a second for its SanText. It reuses work for a repeated query, so give it the repeats."""
     bare = BENCH / "glove-bare.txt"
     if not bare.exists():
-        bare.write_bytes(glove().read_bytes().partition(b"\n")[2])
+        # It reads no header, and stops at the few words that hold a non-breaking space.
+        rows = glove().read_bytes().splitlines(keepends=True)[1:]
+        bare.write_bytes(b"".join(row for row in rows if "\N{NO-BREAK SPACE}".encode() not in row))
     return _rate(PYPANTERA, _PYPANTERA_SANTEXT, bare, queries)
 
 

@@ -11,6 +11,7 @@ _TOPIC_TAG = re.compile(r"<(/?)top(?:ic)?(\s[^<>]*)?>", re.IGNORECASE)
 _FIRST_TOPIC = re.compile(r"(^|>)\s*<top(ic)?(\s[^<>]*)?>", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"""\b(?:number|num|id)\s*=\s*["']?([^\s"']+)""", re.IGNORECASE)
 _LABEL = re.compile(r"^(number|topic|description)\s*:\s*", re.IGNORECASE)
+_WRAPPED_TITLE = re.compile(r"<title>\s*[^<\s][^<\n]*\n\s*[^<\s]", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
@@ -41,6 +42,8 @@ def _topic(attributes: str, body: str) -> dict[str, str]:
     record = {
         "text": _element(body, "query") or _element(body, "title") or _element(body, "desc(?:ription)?")
     }
+    if _WRAPPED_TITLE.search(body):
+        record["wrapped"] = "yes"
     attribute = _ID_ATTRIBUTE.search(attributes)
     if number := attribute[1] if attribute else _element(body, "num"):
         # Early topics are numbered 051, and their judgments 51.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from logging import getLogger
 from typing import Any, Literal
 
 import numpy as np
@@ -90,6 +91,17 @@ def load_encoder(name: str = DEFAULT) -> Encoder:
         return TransformerEncoder(Recipe(source, "mean" if pooling == "mean" else "cls"))
     by_source = {recipe.source: recipe for recipe in RECIPES.values()}
     return TransformerEncoder((RECIPES | by_source).get(name.lower(), Recipe(name)))
+
+
+def optional_encoder(name: str) -> Encoder | None:
+    """None for "none", and with a warning if the default model cannot be had. A named model must load."""
+    try:
+        return None if name == "none" else load_encoder(name)
+    except ModelUnavailableError as error:
+        if name != DEFAULT:
+            raise
+        getLogger("sottovoce").warning("%s Going on without it.", error)
+        return None
 
 
 @cache

@@ -63,11 +63,11 @@ class TermMatrix:
         return weights.T.tocsr()
 
 
-def count_terms(texts: Iterable[str]) -> TermMatrix:
+def count_terms(texts: Iterable[str], skipped: frozenset[str] = STOP_WORDS) -> TermMatrix:
     numbers: dict[str, int] = defaultdict(count().__next__)
     found, ends = array("i"), [0]
     for text in track(texts, "Counting words"):
-        found.extend([numbers[word] for word in tokenize(text) if word not in STOP_WORDS])
+        found.extend([numbers[word] for word in tokenize(text) if word not in skipped])
         ends.append(len(found))
     words, ids = list(numbers), np.frombuffer(found, np.int32)
     columns: dict[str, int] = defaultdict(count().__next__)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,7 @@ def content_words(text: str) -> list[str]:
     return [word for word in tokenize(text) if word not in STOP_WORDS]
 
 
+@lru_cache(maxsize=100_000)
 def background(word: str) -> float:
     return 10 ** (-english().rarity_of(word) / 100)
 

@@ -1,0 +1,1 @@
+"""Statistical attackers: each scores the candidate queries against what an engine saw."""

@@ -1,0 +1,44 @@
+"""Every attacker by name."""
+
+from collections.abc import Callable, Sequence
+
+from sottovoce.audit.attackers.base import Attacker
+from sottovoce.audit.attackers.buckets import BucketLikelihood
+from sottovoce.audit.attackers.centroid import Centroid
+from sottovoce.audit.attackers.overlap import Aligned, Cosine, Coverage, SameLength, Verbatim
+from sottovoce.audit.attackers.simulation import Simulation
+from sottovoce.audit.attackers.words import WordLikelihood
+from sottovoce.audit.candidates import Candidates
+from sottovoce.search.buckets import Buckets
+from sottovoce.search.controls import Random
+from sottovoce.search.method import Method
+from sottovoce.search.word_level import WordLevel
+
+BLIND: dict[str, Callable[[Candidates], Attacker]] = {
+    "centroid": Centroid,
+    "overlap": Coverage,
+    "overlap-cosine": Cosine,
+    "overlap-length": SameLength,
+    "overlap-aligned": Aligned,
+    "verbatim": Verbatim,
+}
+
+
+def blind_attackers(candidates: Candidates) -> dict[str, Attacker]:
+    """Those that know nothing of the method. The centroid attacker needs an encoder."""
+    return {
+        name: make(candidates) for name, make in BLIND.items() if candidates.encoder or make is not Centroid
+    }
+
+
+def informed_attackers(
+    candidates: Candidates, method: Method, truths: Sequence[int], seed: int
+) -> dict[str, Attacker]:
+    if isinstance(method, Buckets):
+        return {"likelihood": BucketLikelihood(candidates, method)}
+    if isinstance(method, WordLevel):
+        return {"likelihood": WordLikelihood(candidates, method)}
+    if method.sends_query or isinstance(method, Random):
+        # The query is there word for word, or no probe depends on it: simulating adds nothing.
+        return {}
+    return {"simulation": Simulation(candidates, method, truths, seed)}

@@ -1,0 +1,98 @@
+"""sottovoce evaluate"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from sottovoce.cli import options
+from sottovoce.cli.terminal import console, printable
+from sottovoce.core.errors import InputError
+from sottovoce.core.extras import require
+
+
+def evaluate(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where results go. Finished cells in it are kept.")
+    ],
+    experiment: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings in TOML. Options override it.")
+    ] = None,
+    collection: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DIR", help="A BEIR or TREC folder, a topics file, or irds:ID."),
+    ] = None,
+    distractors: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="More documents to index.")
+    ] = None,
+    log: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Queries that the attacker knows.")
+    ] = None,
+    method: Annotated[list[str] | None, typer.Option(help="NAME, or NAME:KEY=A|B,KEY=C to sweep.")] = None,
+    epsilon: Annotated[list[float] | None, typer.Option(help="Values to sweep.")] = None,
+    probes: options.Probes = None,
+    vectors: options.Vectors = None,
+    param: options.Parameters = None,
+    engine: Annotated[
+        list[str] | None, typer.Option(help="bm25, tfidf, contriever, tas-b or dense[:MODEL].")
+    ] = None,
+    ranker: Annotated[
+        str | None, typer.Option(help="lexical, cascade, cross:MODEL, an engine, or same.")
+    ] = None,
+    encoder: Annotated[str | None, typer.Option(help="The centroid attacker's model, or none.")] = None,
+    depth: Annotated[int | None, typer.Option(help="Hits for each probe (100).")] = None,
+    sample: Annotated[int | None, typer.Option(help="Use only this many queries of each collection.")] = None,
+    relevant_from: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=GRADE", help="A collection's lowest relevant grade (1).")
+    ] = None,
+    users: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A per-user log in the AOL layout.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Seeds every draw (0).")] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the cells on a Ray cluster.")
+    ] = None,
+) -> None:
+    """Measure methods' search quality against their risk under attack."""
+    require("audit", "ir_measures", "matplotlib")
+    from sottovoce.audit.experiments import report, spec, sweep, verdicts
+
+    base = spec.read_experiment(experiment) if experiment else spec.Experiment()
+    shared = {name: value for name, value in (("probes", probes), ("vectors", vectors)) if value is not None}
+    given = {
+        "collections": collection,
+        "distractors": distractors,
+        "logs": log,
+        "methods": method,
+        "epsilons": epsilon,
+        "parameters": base.parameters | options.named_values(param) | shared,
+        "engines": engine,
+        "ranker": ranker,
+        "encoder": encoder,
+        "depth": depth,
+        "sample": sample,
+        "relevant_from": dict(map(_grade, relevant_from)) if relevant_from else None,
+        "users": users,
+        "seed": seed,
+    }
+    chosen = replace(base, **{name: value for name, value in given.items() if value not in (None, [])})  # type: ignore[arg-type]
+    results = sweep.evaluate(chosen, out, ray)
+    for name, rows in report.headline_rows(results).items():
+        table = Table(
+            f"Method ({printable(name)})", "Kept", "Identified", "Verdict", box=None, pad_edge=False
+        )
+        for row in rows:
+            shares = (verdicts.percent(row.get(key)) or "-" for key in ("kept", "identified"))
+            table.add_row(printable(row["label"]), *shares, verdicts.verdict(row))
+        console().print(table)
+    print(f"The report is {out / 'report.html'}", file=sys.stderr)
+
+
+def _grade(assignment: str) -> tuple[str, int]:
+    name, _, grade = assignment.rpartition("=")
+    if not (name and grade.isdecimal()):
+        raise InputError("--relevant-from takes NAME=GRADE, such as dl19=2.")
+    return name, int(grade)

@@ -3,11 +3,13 @@
 import logging
 import os
 import socket
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 from urllib.parse import urlsplit
 
 from sottovoce.core.errors import InputError, SottovoceError
@@ -87,8 +89,9 @@ def _connected(address: str) -> Iterator[Any]:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     import ray
 
-    joined_here = not ray.is_initialized()
+    joined_here, stdout = not ray.is_initialized(), sys.stdout
     try:
+        sys.stdout = _OwnThreadOutput(stdout)
         if joined_here:
             ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
         yield ray
@@ -103,6 +106,17 @@ def _connected(address: str) -> Iterator[Any]:
     finally:
         if joined_here:
             ray.shutdown()
+        sys.stdout = stdout
+
+
+class _OwnThreadOutput:
+    """Ray's threads announce a dead worker on standard output, which would land among the data."""
+
+    def __init__(self, stdout: TextIO) -> None:
+        self._stdout, self._owner = stdout, threading.get_ident()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stdout if threading.get_ident() == self._owner else sys.stderr, name)
 
 
 def _reachable_host(address: str) -> str:

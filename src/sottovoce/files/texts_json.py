@@ -80,6 +80,7 @@ class JsonTable(Table):
 
     def _objects(self) -> Iterator[_Object]:
         buffer, line, retry_size = "", self._file.head[0][0] if self._file.head else 1, 0
+        is_array = bool(self._file.head) and self._file.head[0][1].lstrip().startswith("[")
         for number, text in chain(self._file.lines, [(0, "")]):
             buffer += text
             # Waiting for an unfinished object to double keeps the work linear.
@@ -96,6 +97,8 @@ class JsonTable(Table):
             retry_size = 2 * len(buffer)
             if len(buffer) > MAX_LINE_CHARACTERS:
                 raise self._file.fault(line, f"a JSON value of over {MAX_LINE_CHARACTERS:,} characters.")
+        if is_array and "]" not in buffer:
+            raise self._file.fault(line, "the JSON array is never closed. Is the file truncated?")
         self._tail = buffer
 
     def _object_at(self, buffer: str, origin: int, start: int, line: int, at_end: bool) -> _Object | None:

@@ -15,13 +15,13 @@ from starlette.types import ASGIApp
 
 from sottovoce.client import Client
 from sottovoce.core.errors import BudgetError, EngineError, InputError, SottovoceError
-from sottovoce.core.unattended import guarded
 from sottovoce.search.query import query_words
 from sottovoce.web.access import Access
 from sottovoce.web.api import json_answer
 from sottovoce.web.gate import Gate
 from sottovoce.web.pages import Pages
 from sottovoce.web.searches import KEPT, Search, Searches
+from sottovoce.web.threads import run_guarded
 
 MAX_REQUEST_BYTES = 200_000
 
@@ -68,9 +68,7 @@ class _Site:
 
     async def _search_json(self, fields: dict[str, str]) -> Response:
         try:
-            return _json(
-                await run_in_threadpool(guarded, partial(json_answer, self._client, fields, self._top))
-            )
+            return _json(await run_guarded(partial(json_answer, self._client, fields, self._top)))
         except SottovoceError as error:
             return _json({"error": str(error)}, _status(error))
 
@@ -114,7 +112,7 @@ class _Site:
         if not (hit := {str(place): hit for place, hit in enumerate(results)}.get(fields.get("result", ""))):
             return _json({"error": "There is no such result."}, 404)
         try:
-            await run_in_threadpool(guarded, partial(self._client.record_click, hit))
+            await run_guarded(partial(self._client.record_click, hit))
         except SottovoceError as error:
             return _json({"error": str(error)}, _status(error))
         return Response(status_code=204)

@@ -7,12 +7,10 @@ import asyncio
 import secrets
 from dataclasses import dataclass, field, replace
 
-from starlette.concurrency import run_in_threadpool
-
 from sottovoce.client import Answer, Client, Progress
 from sottovoce.core.errors import SottovoceError
-from sottovoce.core.unattended import guarded
 from sottovoce.search.shortening import shortened
+from sottovoce.web.threads import run_guarded
 
 KEPT = 50
 KEPT_SECONDS = 3600
@@ -64,7 +62,7 @@ class Searches:
             return replace(found, results=shortened(found.results, search.query))
 
         try:
-            search.answer = await run_in_threadpool(guarded, answer)
+            search.answer = await run_guarded(answer)
         except SottovoceError as error:
             # A copy, since a traceback would keep all the hits in memory.
             search.error = type(error)(str(error))

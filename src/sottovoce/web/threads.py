@@ -1,0 +1,19 @@
+"""Blocking work, off the event loop."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from starlette.concurrency import run_in_threadpool
+
+from sottovoce.core.parallel import in_threads
+from sottovoce.core.unattended import guarded
+
+T = TypeVar("T")
+
+
+async def run_guarded(work: Callable[[], T]) -> T:
+    """The pool bounds how much runs at once, but the work gets a thread that ends with it.
+
+    Each thread's stemmer caches the words that it has seen, so lasting threads would grow, and hold queries.
+    """
+    return (await run_in_threadpool(lambda: list(in_threads(guarded, [work], 1))))[0][1]

@@ -71,8 +71,8 @@ def test_secret_budgets_stay_within_epsilon_under_the_exponential_mechanism(vect
 
 def test_secret_budgets_break_cmp_and_noisy_classes_mend_it(vectors):
     distance = 0.015
-    assert largest_loss(vectors, epsilon=2, mechanism="cmp", budget="lopsided") > 50 * 2 * distance
-    mended = largest_loss(vectors, epsilon=2, mechanism="cmp", budget="lopsided", class_share=0.1)
+    assert largest_loss(vectors, epsilon=2, method="cmp", budget="lopsided") > 50 * 2 * distance
+    mended = largest_loss(vectors, epsilon=2, method="cmp", budget="lopsided", class_share=0.1)
     assert mended < 2 * (0.1 + 0.9 * distance)
 
 

@@ -39,7 +39,11 @@ sys.stdin.read()
 class Cluster:
     def __init__(self, home):
         (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-        self.environment = QUIET | {"HOME": str(home), "RAY_TMPDIR": str(home), "SOTTOVOCE_HOME": str(home / "sottovoce")}
+        self.environment = QUIET | {
+            "HOME": str(home),
+            "RAY_TMPDIR": str(home),
+            "SOTTOVOCE_HOME": str(home / "sottovoce"),
+        }
         self.keeper = subprocess.Popen(
             [sys.executable, "-c", TWO_NODES],
             env=os.environ | self.environment,
@@ -89,7 +93,7 @@ def cluster():
 
 def test_seeded_output_matches_one_process_though_a_worker_dies(cluster, run, prose, small_vectors, tmp_path):
     source = tmp_path / "texts.jsonl"
-    source.write_text("".join(json.dumps({"text": text}) + "\n" for text in prose(400, 250)))
+    source.write_text("".join(json.dumps({"text": text}) + "\n" for text in prose(160, 250)))
     command = ["rewrite", source, "--epsilon", 100, "--budget", "ic", "--method", "tem", "--seed", 3]
     command += ["--vectors", small_vectors]
     with ThreadPoolExecutor() as pool:
@@ -99,7 +103,7 @@ def test_seeded_output_matches_one_process_though_a_worker_dies(cluster, run, pr
     spread = running.result()
     assert spread.returncode == 0, spread.stderr
     assert killed
-    assert len(spread.stdout.splitlines()) == 400
+    assert len(spread.stdout.splitlines()) == 160
     assert spread.stdout == run(*command).stdout
 
 

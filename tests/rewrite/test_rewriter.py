@@ -108,9 +108,7 @@ def test_identifiers_are_never_copied_by_any_mechanism_at_any_budget(rewriter, s
     secrets = "you@there.org (555) 123-4567 https://a.org/what/is?it=this 4111111111111111 Zxqvier 李明 😀 www.me.com"
     vocabulary = set(load_vectors(small_vectors).words)
     for budget in ({"epsilon": 1e-6}, HUGE):
-        built = rewriter(
-            mechanism=mechanism, budget="ic", keep_stop_words=True, keep_punctuation=True, **budget
-        )
+        built = rewriter(method=mechanism, budget="ic", keep_stop_words=True, keep_punctuation=True, **budget)
         rewritten = only(built, secrets)
         assert [chunk.epsilon is None for chunk in rewritten.chunks] == [False] * 9
         assert set(rewritten.text.split()) <= vocabulary
@@ -145,14 +143,14 @@ def test_only_line_breaks_pass_unless_more_is_asked_for(rewriter):
     [
         ({}, "pure"),
         ({"budget": "ic", "chunker": "llr"}, "pure"),
-        ({"mechanism": "cmp"}, "metric"),
-        ({"mechanism": "cmp", "budget": "ic"}, "none"),
-        ({"mechanism": "santext", "budget": "ic"}, "none"),
-        ({"mechanism": "diffractor", "budget": "ic"}, "none"),
-        ({"mechanism": "cmp", "budget": "ic", "class_share": 0.2}, "metric"),
-        ({"mechanism": "wbb"}, "none"),
-        ({"mechanism": "wbb", "budget": "ic", "class_share": 0.2}, "none"),
-        ({"mechanism": "wbb", "budget": "ic", "parameters": {"sound": True}}, "pure"),
+        ({"method": "cmp"}, "metric"),
+        ({"method": "cmp", "budget": "ic"}, "none"),
+        ({"method": "santext", "budget": "ic"}, "none"),
+        ({"method": "diffractor", "budget": "ic"}, "none"),
+        ({"method": "cmp", "budget": "ic", "class_share": 0.2}, "metric"),
+        ({"method": "wbb"}, "none"),
+        ({"method": "wbb", "budget": "ic", "class_share": 0.2}, "none"),
+        ({"method": "wbb", "budget": "ic", "parameters": {"sound": True}}, "pure"),
         ({"seed": 1}, "none"),
     ],
 )
@@ -202,7 +200,7 @@ def test_a_result_does_not_print_the_private_text(rewriter):
         {"epsilon": math.nan},
         {"chunker": "nouns"},
         {"budget": "fair"},
-        {"mechanism": "none"},
+        {"method": "none"},
         {"combine": "max"},
         {"class_share": 0.5},
         {"class_share": 1, "budget": "ic"},

@@ -70,7 +70,7 @@ def evaluate_rewrite(
         check_targets(source, "", None, *(out / name for name in report.FILES))
     given, grid = options.named_values(param), []
     axes = (
-        method or [Settings.mechanism],
+        method or [Settings.method],
         chunker or [Settings.chunker],
         budget or [Settings.budget],
         epsilon or [],
@@ -80,7 +80,7 @@ def evaluate_rewrite(
         settings = Settings(
             epsilon=each_epsilon,
             per_word=per_word,
-            mechanism=each_method,
+            method=each_method,
             chunker=each_chunker,
             budget=each_budget,
             combine=combine,

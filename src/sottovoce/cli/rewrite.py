@@ -50,7 +50,7 @@ def rewrite(
     ] = None,
     chunker: Annotated[str, typer.Option(help=shared.CHUNKER_HELP)] = Settings.chunker,
     budget: Annotated[str, typer.Option(help=shared.BUDGET_HELP)] = Settings.budget,
-    mechanism: Annotated[str, typer.Option("--method", help=shared.MECHANISM_HELP)] = Settings.mechanism,
+    method: Annotated[str, typer.Option(help=shared.MECHANISM_HELP)] = Settings.method,
     combine: shared.Combine = Settings.combine,
     class_share: shared.ClassShare = 0.0,
     keep_stop_words: shared.KeepStopWords = False,
@@ -71,7 +71,7 @@ def rewrite(
     settings = Settings(
         epsilon=epsilon,
         per_word=per_word,
-        mechanism=mechanism,
+        method=method,
         chunker=chunker,
         budget=budget,
         combine=combine,
@@ -141,7 +141,7 @@ def _report(receipt: Receipt, tally: Tally, source: Table | PlainText) -> None:
         "Replaced %s words in %s.", f"{tally.words:,}", f"{tally.texts:,} text" + "s" * (tally.texts != 1)
     )
     if receipt.epsilon is None:
-        _log.info("Guarantee: none. %s", receipt.summary)
+        _log.info("Guarantee: none. %s", receipt.summary.removeprefix("No guarantee. "))
     else:
         cost = f"epsilon {receipt.epsilon:g} for each {receipt.unit}"
         if receipt.draws > 1:

@@ -54,7 +54,7 @@ def places_of(column: str, names: Sequence[str]) -> list[int]:
 def missing_column(where: str, column: str, names: Sequence[str] = ()) -> InputError:
     """`names` must surely be names. A first row of data is private."""
     has = f" It has: {listed(names)}." if names else ""
-    return InputError(f"{where}: there is no column {column!r}.{has} Name the right one with its option.")
+    return InputError(f"{where}: there is no column {column!r}.{has} Check the header, or --column.")
 
 
 def listed(names: Sequence[str]) -> str:

@@ -50,7 +50,7 @@ class Parts:
 
 def check_names(settings: Settings) -> None:
     _check_name("chunker", settings.chunker, CHUNKERS)
-    accepted_parameters(settings.mechanism, settings.budget)
+    accepted_parameters(settings.method, settings.budget)
 
 
 def accepted_parameters(mechanism: str, budget: str) -> dict[str, Parameter]:
@@ -61,9 +61,9 @@ def accepted_parameters(mechanism: str, budget: str) -> dict[str, Parameter]:
 
 def assemble(settings: Settings) -> Parts:
     check_names(settings)
-    mechanism, scorer = MECHANISMS[settings.mechanism], BUDGETS[settings.budget]
-    owner = f"{settings.mechanism} with the budget {settings.budget}"
-    values = bind(owner, accepted_parameters(settings.mechanism, settings.budget), settings.parameters)
+    mechanism, scorer = MECHANISMS[settings.method], BUDGETS[settings.budget]
+    owner = f"{settings.method} with the budget {settings.budget}"
+    values = bind(owner, accepted_parameters(settings.method, settings.budget), settings.parameters)
     phrases = [] if settings.chunker == "words" else read_phrases(settings.phrases, settings.chunker)
     description = {
         name: getattr(settings, name)

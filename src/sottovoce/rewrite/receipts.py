@@ -8,7 +8,7 @@ from sottovoce.rewrite.settings import Settings
 
 SECRET_BUDGETS = (
     "The budgets were computed from the private text, so the amount of noise gives it away. "
-    "Use a uniform budget, the exponential mechanism, or a class share."
+    "Use a uniform budget, the exponential method, or a class share."
 )
 _ALWAYS = (
     "With a large budget a word often comes out as itself or a close relative. "
@@ -24,7 +24,7 @@ def text_receipt(
     """The receipt of one text whose budget is `settings.epsilon`."""
     is_general = promise.unit in _WHOLE_VOCABULARY_UNITS
     receipt = Receipt(
-        method=settings.mechanism,
+        method=settings.method,
         guarantee=promise.guarantee,
         unit="text" if is_general else f"text, each {promise.unit}",
         epsilon=None if promise.guarantee == "none" else float(settings.epsilon),

@@ -16,7 +16,7 @@ class Settings:
     """The budget of one text."""
     per_word: bool = False
     """The budget of a text is `epsilon` times the number of words that are replaced."""
-    mechanism: str = "exponential"
+    method: str = "exponential"
     chunker: str = "words"
     budget: str = "uniform"
     combine: str = "sum"

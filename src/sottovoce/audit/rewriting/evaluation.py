@@ -85,7 +85,7 @@ class Evaluation:
         start = time.process_time()
         texts = [each.text for each in rewriter.rewrite(self.corpus.texts)]
         rate = sum(len(text.split()) for text in texts) / max(time.process_time() - start, 1e-9)
-        name = f"{settings.mechanism}, {settings.chunker}, {settings.budget}, epsilon {settings.epsilon:g}"
+        name = f"{settings.method}, {settings.chunker}, {settings.budget}, epsilon {settings.epsilon:g}"
         return Result(name, self.measure(texts), settings, rewriter.guarantee, rate)
 
     def measure(self, texts: Sequence[str]) -> dict[str, Estimate | None]:

@@ -29,7 +29,7 @@ HEADINGS = {
     "gain_over_majority": "Gain over majority",
 }
 _VERSION = 1
-_AXES = ("mechanism", "chunker", "budget", "epsilon")
+_AXES = ("method", "chunker", "budget", "epsilon")
 _MOST_IN_LEGEND = 12
 
 

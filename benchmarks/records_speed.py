@@ -73,7 +73,7 @@ def stats(given):
 
 def release(given):
     header("Rows released", "Seconds", "Processor seconds", "Peak MiB")
-    for rows in (50_000, 250_000, 1_000_000):
+    for rows in (250_000, 1_000_000, 3_000_000):
         command = ["table", "release", resampled(given, rows), "--schema", SCHEMA, "--epsilon", "4"]
         command += ["--out", given.scratch / "out.csv", *(f"--column={name}" for name in COLUMNS[1:4])]
         start, before = time.perf_counter(), os.times()

@@ -75,6 +75,14 @@ def test_a_lightly_noised_table_gives_its_members_away(schema, tmp_path):
         membership(tmp_path / "out.csv", schema, members=patients(0), non_members=patients(0))
 
 
+def test_rows_of_members_who_are_not_tried_do_not_frame_others(schema, tmp_path):
+    """Over 6 deviations from failing."""
+    everyone = pl.concat([patients(seed) for seed in (0, 2, 3, 4, 5)])
+    release_table(everyone, schema, tmp_path / "out.csv", epsilon=1e5)
+    found = membership(tmp_path / "out.csv", schema, members=everyone, non_members=patients(1))
+    assert found.attackers["likelihood"].auc.value > 0.97
+
+
 def test_words_that_survive_give_members_away(notes_schema, small_vectors, tmp_path):
     words = [line.split()[0] for line in small_vectors.read_text().splitlines()[200:1400]]
     texts = [" ".join(row) for row in np.random.default_rng(0).choice(words, (200, 12))]

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import openpyxl
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sottovoce import InputError
@@ -241,3 +241,27 @@ def test_a_draft_holds_the_header_alone_and_releases_nothing(table, write):
 def test_a_bad_schema_is_explained(facts, message):
     with pytest.raises(InputError, match=f"column 'x': .*{message}"):
         read_schema({"dataset": "d", "columns": {"x": facts}})
+
+
+ODD_CELLS = (
+    st.none()
+    | st.sampled_from(
+        ["nan", "inf", "-inf", "1e400", "5", "2,5", "2.5", "-1e30", "1/2/21", "99999", "()", "-"]
+    )
+    | st.text("0123456789.,-/ :eE$()janT٣²", max_size=10)
+    | st.text(max_size=6)
+)
+
+
+@given(st.lists(ODD_CELLS, max_size=6))
+@example(["nan", "inf"])
+def test_no_cell_fails_or_changes_how_another_is_read(cells):
+    columns = [
+        Number("n", "number", -10, 10),
+        Number("n", "integer", 0, 10**12, ","),
+        Number("n", "date", 737000, 739000, "mdy"),
+        Category("c", ("5", "nan")),
+    ]
+    for column in columns:
+        alone = [column.read(pl.Series([cell], dtype=pl.String))[0] for cell in cells]
+        assert column.read(pl.Series(cells, dtype=pl.String)).to_list() == alone

@@ -61,7 +61,8 @@ def write_report(found: Membership, path: Path) -> None:
     page.table(HEADINGS, measure_rows(found))
     page.figure(
         roc_figure(found),
-        "What each attacker finds as it accuses more records. Brackets above are 95% intervals.",
+        "What each attacker finds as it accuses more records. At the far left, a curve rests on a few "
+        "records and can cross the limit by chance.",
     )
     page.heading("The most exposed records")
     page.table(

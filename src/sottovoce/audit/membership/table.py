@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.special import logsumexp
 
 from sottovoce.core.progress import progress
 from sottovoce.core.types import Floats
@@ -24,7 +23,7 @@ _BLOCK_ROWS = 250
 def table_scores(
     release: Path, candidates: pl.DataFrame, budgets: Mapping[Column, float]
 ) -> dict[str, Floats]:
-    """How much better a candidate explains some released row than the average candidate does.
+    """The log of how many released rows a candidate can be expected to be the source of.
 
     `budgets` holds the epsilon of one cell in each column.
     """
@@ -36,24 +35,34 @@ def table_scores(
     if texts:
         weights |= {"few words kept": 0.05, "many words kept": 0.5}
     scores = {name: np.full(candidates.height, -1e30) for name in weights}
-    with progress("Released rows") as advance:
-        for frame in read_frames(release, Wanted(names, texts=[column.name for column in texts])):
-            for block in frame.iter_slices(_BLOCK_ROWS):
-                shared = np.zeros((candidates.height, block.height), np.float32)
-                for column, epsilon in budgets.items():
-                    if not isinstance(column, Text):
-                        shared += _log_likelihood(
-                            column, epsilon, candidates[column.name], block[column.name]
-                        )
-                for name, kept in weights.items():
-                    total = shared + sum(
-                        each.log_likelihood(block[text.name], kept) for text, each in texts.items() if kept
-                    )
-                    scores[name] = np.logaddexp(
-                        scores[name], logsumexp(total - logsumexp(total, axis=0), axis=1)
-                    )
-                advance(block.height)
+    wanted = Wanted(names, texts=[column.name for column in texts])
+    rows = sum(frame.height for frame in read_frames(release, wanted))
+    # A row may also come from a member who is no candidate, and half of the candidates are members.
+    strangers = math.log(max(2 * rows - candidates.height, 1))
+    with progress("Released rows", rows) as advance:
+        for block in (
+            part for frame in read_frames(release, wanted) for part in frame.iter_slices(_BLOCK_ROWS)
+        ):
+            shared, typical = np.zeros((candidates.height, block.height), np.float32), np.zeros(block.height)
+            for column, epsilon in budgets.items():
+                if not isinstance(column, Text):
+                    part = _log_likelihood(column, epsilon, candidates[column.name], block[column.name])
+                    shared += part
+                    typical += _log_sum(part, axis=0) - math.log(candidates.height)
+            for name, kept in weights.items():
+                words = [each.log_likelihood(block[text.name], kept) for text, each in texts.items() if kept]
+                total = shared + sum(words)
+                stranger = strangers + typical + sum(np.quantile(part, 0.99, axis=0) for part in words)
+                rivals = np.logaddexp(_log_sum(total, axis=0), stranger).astype(np.float32)
+                scores[name] = np.logaddexp(scores[name], _log_sum(total - rivals, axis=1))
+            advance(block.height)
     return scores
+
+
+def _log_sum(logs: Floats, axis: int) -> Floats:
+    """Several times quicker than SciPy's logsumexp."""
+    top = logs.max(axis=axis, keepdims=True)
+    return np.asarray(top.squeeze(axis) + np.log(np.exp(np.maximum(logs - top, -80)).sum(axis=axis)))
 
 
 def _log_likelihood(column: Number | Category, epsilon: float, truths: pl.Series, cells: pl.Series) -> Floats:

@@ -79,7 +79,7 @@ class Client:
 
     `engine` is an index folder, a spec such as "searxng:URL", or a function of (text, depth);
     `engine_options` and `proxy` say how to reach it. `parameters` holds the method's values besides
-    `epsilon`, `probes` and `vectors`. `depth` is the number of hits asked for each probe. `cap` refuses
+    `level`, `epsilon`, `probes` and `vectors`. `depth` is the hits asked for each probe. `cap` refuses
     searches once the ledger's total would pass it. What is left out comes from the config file, or else from
     the method and the engine. A `seed` makes runs repeatable and not private. `profile` keeps the words of
     queries and clicks on this machine, and `personalise` also ranks by them.
@@ -90,6 +90,7 @@ class Client:
         engine: EngineSpec | None = None,
         *,
         method: str | None = None,
+        level: str | None = None,
         epsilon: float | None = None,
         probes: int | None = None,
         vectors: str | Path | None = None,
@@ -115,7 +116,9 @@ class Client:
         self._depth = depth or self._engine.capabilities.depth
         method = (config.method or DEFAULT_METHOD) if method is None else method
         parameters = {**_configured(method, config), **(parameters or {})}
-        self._planner = _planner(method, parameters, seed, epsilon=epsilon, probes=probes, vectors=vectors)
+        self._planner = _planner(
+            method, parameters, seed, level=level, epsilon=epsilon, probes=probes, vectors=vectors
+        )
         self._ledger = Ledger()
 
     def prepare(self) -> Setup:
@@ -229,6 +232,7 @@ def obfuscate(
     queries: Iterable[str],
     *,
     method: str = DEFAULT_METHOD,
+    level: str | None = None,
     epsilon: float | None = None,
     probes: int | None = None,
     vectors: str | Path | None = None,
@@ -238,7 +242,7 @@ def obfuscate(
     """A plan (`sent` and `receipt`) for each query, in order. Draws are fresh, and no ledger is kept."""
     if isinstance(queries, str):
         raise InputError("obfuscate takes a list of queries. Put a single one in a list.")
-    planner = _planner(method, parameters, seed, epsilon=epsilon, probes=probes, vectors=vectors)
+    planner = _planner(method, parameters, seed, level=level, epsilon=epsilon, probes=probes, vectors=vectors)
     return planner.fresh_plans(map(query_words, queries))
 
 

@@ -41,6 +41,7 @@ def _open_client(
     method: Annotated[
         str | None, typer.Option(help="How to hide the query (usually buckets); see `sottovoce methods`.")
     ] = None,
+    level: options.LevelName = None,
     epsilon: options.Epsilon = None,
     probes: options.Probes = None,
     vectors: options.Vectors = None,
@@ -61,6 +62,7 @@ def _open_client(
     return Client(
         engine,
         method=method,
+        level=level,
         epsilon=epsilon,
         probes=probes,
         vectors=vectors,

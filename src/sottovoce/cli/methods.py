@@ -1,12 +1,14 @@
 """sottovoce methods"""
 
 import json
+from dataclasses import asdict
 
 from rich.table import Table
 
 from sottovoce.cli import options
 from sottovoce.cli.terminal import console
 from sottovoce.core.parameters import Parameter
+from sottovoce.search.levels import PRESETS
 from sottovoce.search.registry import DEFAULT_METHOD, METHODS
 
 
@@ -22,7 +24,10 @@ def methods(as_json: options.AsJson = False) -> None:
     for name, entry in METHODS.items():
         defaults = " ".join(map(_spelled, entry.parameters.values()))
         table.add_row(name + " (default)" * (name == DEFAULT_METHOD), entry.guarantee, entry.sends, defaults)
-    console().print(table)
+    levels = Table("Level of buckets", "What it does", "Measured (see the docs)", box=None, pad_edge=False)
+    for level, preset in PRESETS.items():
+        levels.add_row(level, preset.purpose, preset.measured)
+    console().print(table, "", levels)
 
 
 def _described(name: str) -> dict[str, object]:
@@ -35,6 +40,7 @@ def _described(name: str) -> dict[str, object]:
             key: None if each.required else each.default for key, each in entry.parameters.items()
         },
         "required": [key for key, each in entry.parameters.items() if each.required],
+        "levels": {level: asdict(preset) for level, preset in PRESETS.items() if "level" in entry.parameters},
     }
 
 

@@ -23,6 +23,7 @@ def obfuscate(
         str, typer.Argument(metavar="FILE", help="Lines, TREC topics, JSONL, CSV or TSV; - for stdin.")
     ],
     method: options.MethodName = DEFAULT_METHOD,
+    level: options.LevelName = None,
     epsilon: options.Epsilon = None,
     probes: options.Probes = None,
     vectors: options.Vectors = None,
@@ -42,6 +43,7 @@ def obfuscate(
     plans = client.obfuscate(
         (query.text for query in to_plan),
         method=method,
+        level=level,
         epsilon=epsilon,
         probes=probes,
         vectors=vectors,

@@ -17,6 +17,10 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the method. Repeatable."),
 ]
+LevelName = Annotated[
+    str | None,
+    typer.Option("--level", help="A preset of buckets: strict, balanced (the default), loose or auto."),
+]
 Seed = Annotated[int | None, typer.Option("--seed", help="Repeatable noise, for experiments. Not private.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

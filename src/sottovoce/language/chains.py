@@ -36,7 +36,7 @@ def _regions(vectors: WordVectors, ids: Ints) -> Iterator[Ints]:
     if len(ids) <= _REGION_WORDS:
         yield np.sort(ids)
         return
-    axis = np.linalg.eigh(np.cov(vectors.matrix[ids[:: len(ids) // 5000]].T))[1][:, -1]
+    axis = np.linalg.eigh(np.cov(vectors.matrix[ids[:: 1 + len(ids) // 5000]].T))[1][:, -1]
     order = np.argsort((vectors.matrix @ axis.astype(np.float32))[ids], kind="stable")
     for half in np.array_split(ids[order], 2):
         yield from _regions(vectors, half)

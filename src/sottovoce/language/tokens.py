@@ -55,7 +55,7 @@ def is_number(word: str) -> bool:
 def stems(words: Sequence[str]) -> list[str]:
     # A stemmer keeps state, so threads must not share one.
     if not hasattr(_per_thread, "stemmer"):
-        _per_thread.stemmer = Stemmer.Stemmer("english", 100_000)
+        _per_thread.stemmer = Stemmer.Stemmer("english")
     stemmed: list[str] = _per_thread.stemmer.stemWords(words)
     return stemmed
 

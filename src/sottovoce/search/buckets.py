@@ -1,22 +1,27 @@
 """The default method: spend the budget on one choice of bucket, and send all of that bucket."""
 
-import hmac
+import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from sottovoce.core.checks import valid_epsilon
 from sottovoce.core.errors import InputError
+from sottovoce.language.tokens import STOP_WORDS
 from sottovoce.privacy.ledger import Draw, Transaction
-from sottovoce.privacy.randomness import KEY_BYTES, lie_probability, randomised_response
+from sottovoce.privacy.randomness import lie_probability, randomised_response, uniform_below
 from sottovoce.privacy.receipt import Receipt
-from sottovoce.search.codebook import default_codebook
+from sottovoce.search.codebook import default_codebook, load_codebook
 from sottovoce.search.keys import choose_key
+from sottovoce.search.levels import PRESETS, Level
 from sottovoce.search.method import ADDRESS_AND_TIME, Method, Plan, valid_probes
 from sottovoce.search.query import Words
+from sottovoce.search.related import RelatedKeys
+from sottovoce.search.sensitivity import look_sensitive
 
 MISSED = (
     "The draw picked another bucket than your key word's, so the results will be poor, now and on a repeat. "
@@ -26,15 +31,42 @@ KEYLESS = (
     "No word of this query can be a key (names, numbers, stop words and very rare words cannot), "
     "so an unrelated bucket was chosen and the results will be poor."
 )
-_UNPROTECTED = (
+_SECOND_KEY = (
+    "Warning: this query has gone out before under another key (another level or codebook), and two buckets "
+    "for one query usually identify it. Nothing was sent. To go ahead, add --param second_key=true."
+)
+_OTHER_CODEBOOK = (
+    "This is not the shared codebook. The engine can tell which one you use, so a rare one makes you "
+    "recognisable, and a query that goes out under two codebooks gives away its key."
+)
+_OWN_KEY = (
     "One word of your query, the key, is usually sent among the others, and a one-word query is sent whole. "
-    "You can deny that it was yours, but it is not secret.",
+    "You can deny that it was yours, but it is not secret."
+)
+_RELATED_KEY = (
+    "A word related to your key is sent among the others. The rule that picks it is public, so an attacker "
+    "can still work back to your own word."
+)
+_KEY_LEAKS = {
+    "strict": (_RELATED_KEY,),
+    "balanced": (_OWN_KEY,),
+    "loose": (_OWN_KEY,),
+    "auto": (
+        "The level is chosen by how sensitive the query looks. That choice may be visible to someone who "
+        "guesses your key, and the guess at sensitivity can be wrong.",
+        f"If it looks sensitive: {_RELATED_KEY}",
+        f"If not: {_OWN_KEY}",
+    ),
+}
+_UNPROTECTED = (
     "Someone who already has a short list of what you might search for can usually pick the right one.",
     "Searches whose keys share a bucket send the same probes, so repeats show: over several searches "
     "the guarantee holds only between histories with the same pattern of repeats.",
-    "Related searches in a row can point to the key word.",
+    "A few related searches in a row usually give away a word that they share.",
     ADDRESS_AND_TIME,
 )
+
+log = logging.getLogger("sottovoce")
 
 
 def _odds(epsilon: float) -> str:
@@ -48,44 +80,76 @@ def _odds(epsilon: float) -> str:
 class Buckets(Method):
     name = "buckets"
 
-    def __init__(self, *, epsilon: float = 12.0, probes: int = 20, names: bool = False) -> None:
-        self.epsilon, self.names = valid_epsilon(epsilon), names
-        self.codebook = default_codebook()
-        count = valid_probes(probes)
+    def __init__(
+        self,
+        *,
+        epsilon: float = 12.0,
+        probes: int | None = None,
+        level: Level = "balanced",
+        names: bool = False,
+        codebook: Path | None = None,
+        second_key: bool = False,
+    ) -> None:
+        self.epsilon, self._level = valid_epsilon(epsilon), level
+        self._names, self._second_key = names, second_key
+        count = valid_probes(PRESETS[level].probes if probes is None else probes)
+        self.codebook = default_codebook() if codebook is None else load_codebook(codebook)
+        self._unprotected = (*_KEY_LEAKS[level], *[_OTHER_CODEBOOK] * bool(codebook), *_UNPROTECTED)
+        if codebook:
+            log.warning("%s", _OTHER_CODEBOOK)
+        self._related = RelatedKeys(self.codebook) if level in ("strict", "auto") else None
         self.settings = {
             "epsilon": self.epsilon,
             "probes": count,
+            "level": level,
             "names": names,
             "codebook": self.codebook.name,
         }
         self.probes_of = lru_cache(self.codebook.size)(lambda bucket: self.codebook.write_out(bucket, count))
 
-    def key_bucket(self, query: Words) -> int | None:
-        key = choose_key(query, self.codebook, names=self.names)
-        return None if key is None else self.codebook.bucket_of(key)
+    def key_buckets(self, queries: Sequence[Words]) -> list[int | None]:
+        """Each query's true bucket, or None if it has no key."""
+        keys = [choose_key(query, self.codebook, names=self._names) for query in queries]
+        if self._related:
+            # Auto does all the work for every query, so that its choice shows as little as may be in timing.
+            strict = look_sensitive(queries) if self._level == "auto" else [True] * len(queries)
+            related = self._related.replace(queries, keys)
+            keys = [other if hide else own for own, other, hide in zip(keys, related, strict, strict=True)]
+        return [None if key is None else self.codebook.bucket_of(key) for key in keys]
 
     def plans(self, queries: Sequence[Words], rng: np.random.Generator) -> list[Plan]:
-        plans = []
-        for query in queries:
-            truth, keyed = self._true_bucket(query, rng.bytes(KEY_BYTES))
+        plans, receipt = [], self._receipt(self.epsilon)
+        for home in self.key_buckets(queries):
+            truth = uniform_below(self.codebook.size, rng) if home is None else home
             drawn = randomised_response(truth, self.codebook.size, self.epsilon, rng)
-            plans.append(self._plan(drawn, truth, keyed, self._receipt(self.epsilon)))
+            plans.append(self._plan(drawn, home, receipt))
         return plans
 
     def remembered_plan(self, query: Words, ledger: Transaction, rng: np.random.Generator) -> Plan:
-        truth, keyed = self._true_bucket(query, ledger.secret)
+        (home,) = self.key_buckets([query])
+        truth = int(ledger.digest("keyless", query), 16) % self.codebook.size if home is None else home
         slot = ledger.digest("bucket", self.codebook.checksum, truth)
+        if home is not None:
+            self._keep_to_one_key(query, slot, ledger)
         # A draw made at a larger epsilon than the one asked for would protect less than the user expects.
         usable = [(draw.epsilon, draw.value) for draw in ledger.recall(slot) if draw.epsilon]
         if usable := [(epsilon, value) for epsilon, value in usable if epsilon <= self.epsilon]:
             epsilon, value = max(usable)
-            return self._plan(int(value), truth, keyed, replace(self._receipt(epsilon), replayed=True))
+            return self._plan(int(value), home, replace(self._receipt(epsilon), replayed=True))
         drawn = randomised_response(truth, self.codebook.size, self.epsilon, rng)
         ledger.remember(slot, Draw(self.epsilon, str(drawn)))
-        return self._plan(drawn, truth, keyed, self._receipt(self.epsilon))
+        return self._plan(drawn, home, self._receipt(self.epsilon))
+
+    def _keep_to_one_key(self, query: Words, slot: str, ledger: Transaction) -> None:
+        asked = ledger.digest("keys of", sorted(set(query) - STOP_WORDS))
+        used = {draw.value for draw in ledger.recall(asked)}
+        if slot not in used:
+            if used and not self._second_key:
+                raise InputError(_SECOND_KEY)
+            ledger.remember(asked, Draw(None, slot))
 
     def retry_plan(self, query: Words) -> Plan:
-        truth = self.key_bucket(query)
+        (truth,) = self.key_buckets([query])
         if truth is None:
             raise InputError("No word of this query can be a key, so a retry cannot help.")
         reason = (
@@ -93,15 +157,8 @@ class Buckets(Method):
         )
         return Plan(self.probes_of(truth), self._receipt(self.epsilon).voided(reason))
 
-    def _true_bucket(self, query: Words, secret: bytes) -> tuple[int, bool]:
-        bucket = self.key_bucket(query)
-        if bucket is not None:
-            return bucket, True
-        digest = hmac.digest(secret, f"keyless {' '.join(query)}".encode(), "sha256")
-        return int.from_bytes(digest) % self.codebook.size, False
-
-    def _plan(self, drawn: int, truth: int, keyed: bool, receipt: Receipt) -> Plan:
-        notes = (KEYLESS,) if not keyed else (MISSED,) if drawn != truth else ()
+    def _plan(self, drawn: int, home: int | None, receipt: Receipt) -> Plan:
+        notes = (KEYLESS,) if home is None else (MISSED,) if drawn != home else ()
         return Plan(self.probes_of(drawn), receipt, notes)
 
     def _receipt(self, epsilon: float) -> Receipt:
@@ -118,6 +175,6 @@ class Buckets(Method):
                 f"picked, so no query is more than {_odds(epsilon)} times as likely as any other to have "
                 "caused these probes."
             ),
-            unprotected=_UNPROTECTED,
+            unprotected=self._unprotected,
             parameters={**self.settings, "epsilon": epsilon},
         )

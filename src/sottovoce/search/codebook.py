@@ -1,18 +1,26 @@
 """The public map from words to buckets, and each bucket's probes."""
 
+import hashlib
 import io
+import zipfile
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from sottovoce.core.atomic import atomic_file
+from sottovoce.core.cache import pack_lines, unpack_lines
+from sottovoce.core.errors import InputError
 from sottovoce.core.pinned import read_pinned
 from sottovoce.core.types import Ints, Probe
 from sottovoce.language.lexicon import Lexicon, english
 
 _NAME = "english-1"
-_SHA256 = "e3dc915796e36859c43359c4f86fcdbe1c6df666a583cae41695c61952520408"
+_SHA256 = "32cc95402d9b7741708f7289818cadcadbe800ae669083f4150a8627ec5676e7"
+_VERSION = 1
+_FACTS = ("rarity", "family_rarity", "naming")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +42,22 @@ class Codebook:
 
     def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
         """All of a bucket's words in their fixed order, as `count` probes or, at most, one a word."""
-        places = np.flatnonzero(self.bucket == bucket)
-        numbers = self.probe[places]
-        groups = [
-            [self.lexicon.words[place] for place in places[numbers == number]]
-            for number in range(numbers.max() + 1)
-        ]
+        places = np.flatnonzero((self.bucket == bucket) & (self.probe >= 0))
+        places = places[np.argsort(self.lexicon.family_rarity[places], kind="stable")]
+        groups = [places[self.probe[places] == number].tolist() for number in np.unique(self.probe[places])]
         while len(groups) > count:
             lightest = min(range(len(groups) - 1), key=lambda at: len(groups[at]) + len(groups[at + 1]))
             groups[lightest : lightest + 2] = [groups[lightest] + groups[lightest + 1]]
-        while len(groups) < count and len(longest := max(groups, key=len)) > 1:
-            at, middle = groups.index(longest), len(longest) // 2
-            groups[at : at + 1] = [longest[:middle], longest[middle:]]
-        return tuple(Probe(tuple(words), any_word=len(words) > 1) for words in groups)
+        # Spare probes go to the commonest packed words, which are the likeliest keys.
+        for place in places.tolist() if len(groups) < count else ():
+            group = next(group for group in groups if place in group)
+            if len(group) > 1 and len(groups) < count:
+                group.remove(place)
+                groups.append([place])
+        words = self.lexicon.words
+        return tuple(
+            Probe(tuple(words[place] for place in group), any_word=len(group) > 1) for group in groups
+        )
 
 
 @cache
@@ -54,3 +65,41 @@ def default_codebook() -> Codebook:
     with np.load(io.BytesIO(read_pinned(Path(__file__).parent / "data" / f"{_NAME}.npz", _SHA256))) as arrays:
         bucket = arrays["bucket"]
         return Codebook(_NAME, _SHA256, english(), bucket, arrays["probe"], int(bucket.max()) + 1)
+
+
+def assemble(name: str, lexicon: Lexicon, bucket: Ints, probe: Ints) -> Codebook:
+    digest = hashlib.sha256()
+    for array in _arrays(lexicon, bucket, probe).values():
+        digest.update(array.tobytes())
+    return Codebook(name, digest.hexdigest(), lexicon, bucket, probe, int(bucket.max()) + 1)
+
+
+def _arrays(lexicon: Lexicon, bucket: Ints, probe: Ints) -> dict[str, np.ndarray]:
+    facts = {name: getattr(lexicon, name) for name in _FACTS}
+    return {"words": pack_lines(lexicon.words), **facts, "bucket": bucket, "probe": probe}
+
+
+def save_codebook(codebook: Codebook, path: Path) -> None:
+    arrays = _arrays(codebook.lexicon, codebook.bucket, codebook.probe)
+    about = {"version": np.array(_VERSION), "about": pack_lines([codebook.name, codebook.checksum])}
+    with atomic_file(path) as file:
+        np.savez_compressed(file, allow_pickle=False, **about, **arrays)
+
+
+def load_codebook(path: Path) -> Codebook:
+    if not path.is_file():
+        raise InputError(f"There is no codebook at {path}. Make one with `sottovoce codebook`.")
+    try:
+        with np.load(path) as stored:
+            version = int(stored["version"])
+            if version == _VERSION:
+                name, checksum = unpack_lines(stored["about"])
+                lexicon = Lexicon(unpack_lines(stored["words"]), *(stored[fact] for fact in _FACTS))
+                codebook = assemble(name, lexicon, stored["bucket"], stored["probe"])
+                if codebook.checksum == checksum:
+                    return codebook
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+        version = _VERSION
+    if version != _VERSION:
+        raise InputError(f"{path} was made by a newer Sottovoce. Upgrade to use it.")
+    raise InputError(f"{path} is not a codebook, or is damaged. Copy it again.")

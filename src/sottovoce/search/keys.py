@@ -1,17 +1,37 @@
-"""Choosing the one word that decides a query's bucket. It comes before the noise, so any rule is sound."""
+"""Choosing the one word that decides a query's bucket. It comes before the noise, so any rule is sound.
+
+Changing this rule would send an old query under a second key, which gives it away.
+"""
+
+from collections import Counter
 
 from sottovoce.language.names import find_names, may_be_a_name
 from sottovoce.search.codebook import Codebook
 from sottovoce.search.query import Words
 
+# Words rarer than one in ten million are often misspellings, or missing from the index.
+_BEST_RARITY = 700
+_REPEAT_BONUS = 50
+
 
 def choose_key(query: Words, codebook: Codebook, *, names: bool = False) -> str | None:
-    """The rarest codebook word. Unless `names` is set, a name is no key and a likely one is a last resort."""
+    """About the rarest codebook word, whatever the word order.
+
+    Unless `names` is set, a person's name is no key, and a word that may be one is a last resort.
+    """
     lexicon = codebook.lexicon
     is_name = [False] * len(query) if names else find_names(query, lexicon)
+    buckets = [codebook.bucket_of(word) for word in query]
+    families = [(bucket, lexicon.family_rarity_of(word)) for word, bucket in zip(query, buckets, strict=True)]
+    uses = Counter(families)
     candidates = [
-        (names or not may_be_a_name(query, place, lexicon), lexicon.family_rarity_of(word), word)
-        for place, word in enumerate(query)
-        if not is_name[place] and codebook.bucket_of(word) is not None
+        (
+            names or not may_be_a_name(query, place, lexicon),
+            _REPEAT_BONUS * (uses[bucket, rarity] > 1) - abs(rarity - _BEST_RARITY),
+            bucket,
+            query[place],
+        )
+        for place, (bucket, rarity) in enumerate(families)
+        if bucket is not None and not is_name[place]
     ]
     return max(candidates)[-1] if candidates else None

@@ -85,7 +85,8 @@ class Pds(Heuristic):
             raise InputError(
                 f"The public corpus {corpus} has too few topics for sets of {size}. Name a larger one."
             )
-        points = _unit(model["vectors"][model["queries"]].sum(axis=1))
+        weighted = model["vectors"] * public.matrix.idf[columns, None]
+        points = _unit(weighted[model["queries"]].sum(axis=1))
         sets = cached_arrays(
             "sets", [public.identity, size], lambda: {"sets": np.array(deniable_sets(points, size))}
         )
@@ -94,7 +95,6 @@ class Pds(Heuristic):
             [tuple(public.matrix.spellings[column] for column in columns[query]) for query in members]
             for members in model["queries"][sets["sets"]]
         ]
-        weighted = model["vectors"] * public.matrix.idf[columns, None]
         self._vector_of = {
             public.matrix.terms[column]: row for column, row in zip(columns, weighted, strict=True)
         }

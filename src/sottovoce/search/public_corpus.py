@@ -15,6 +15,7 @@ from sottovoce.language.lexicon import english
 from sottovoce.language.term_matrix import cached_terms
 
 DEFAULT_DOCUMENTS = 50_000
+_FEWEST_WORDS = 10
 
 
 class PublicCorpus:
@@ -24,9 +25,9 @@ class PublicCorpus:
         self.path, self._limit = path, whole_number("documents", documents, 1, 100_000_000)
         self.identity = digest_of(file_identity(path), self._limit)
         self.matrix = cached_terms(self.identity, self.texts)
-        if not self.matrix.terms:
+        if len(self.matrix.terms) < _FEWEST_WORDS:
             raise InputError(
-                f"The public corpus {path} holds no content words. Name one with real text in it."
+                f"The public corpus {path} holds almost no words. Name one with real text in it."
             )
 
     def texts(self) -> Iterator[str]:

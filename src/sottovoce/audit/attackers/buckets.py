@@ -24,7 +24,7 @@ class BucketLikelihood(Attacker):
     def __init__(self, candidates: Candidates, method: Buckets) -> None:
         super().__init__(candidates)
         self._method = method
-        homes = map(method.key_bucket, candidates.words("Placing candidates"))
+        homes = method.key_buckets(list(candidates.words("Placing candidates")))
         self.homes = np.array([-1 if home is None else home for home in homes], np.int32)
 
     def scores(self, searches: Sequence[Seen]) -> Iterator[Floats]:

@@ -77,6 +77,7 @@ class WordLikelihood(Attacker):
         size, ends = len(self._method.vectors), np.cumsum([0, *map(len, outputs)])
         flat = np.concatenate([np.empty(0, np.int64), *outputs])
         seen = sparse.csr_array((np.ones(len(flat), np.float32), flat, ends), (len(outputs), size))
+        totals = seen.sum(axis=1)
         seen.sum_duplicates()
         table = np.empty((len(self._symbols), len(outputs)), np.float32)
         replaced = self._symbols[self._symbols < size]
@@ -84,5 +85,5 @@ class WordLikelihood(Attacker):
         for number, row in enumerate(track(rows, "Weighing words", len(replaced))):
             table[number] = seen @ row.astype(np.float32).clip(_FLOOR)
         copies = seen.tocsc()[:, self._symbols[len(replaced) :] - size].T.toarray()
-        table[len(replaced) :] = _FLOOR * (np.diff(ends).astype(np.float32) - copies)
+        table[len(replaced) :] = _FLOOR * (totals - copies)
         return table

@@ -101,7 +101,7 @@ class Experiment:
             chosen = dict(zip(grid, choice, strict=True))
             values = bind(name, parameters, shared | chosen)
             valid_epsilon(values.get("epsilon", 1))
-            valid_probes(values.get("probes", 1))
+            valid_probes(1 if values.get("probes") is None else values["probes"])
             shown = [f"{key}={Path(value).name}" for key, value in chosen.items() if key != "epsilon"]
             yield Cell(name, " ".join([name, *shown]), values)
 

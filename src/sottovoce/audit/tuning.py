@@ -1,0 +1,108 @@
+"""Finding the settings that serve an engine best under a ceiling on risk and requests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
+from sottovoce.audit.candidates import Candidates
+from sottovoce.audit.risk import Trial, Trials, attack
+from sottovoce.audit.summary import summarise_risk
+from sottovoce.core.progress import track
+from sottovoce.core.types import Hit, Probe
+from sottovoce.engines.base import Engine
+from sottovoce.search.method import Plan
+from sottovoce.search.planner import Planner
+from sottovoce.search.pooling import pool_hits
+from sottovoce.search.ranking import rank
+from sottovoce.search.registry import create_method
+
+_TOP = 10
+_REMEMBERED_PAGES = 5_000
+
+
+@dataclass(frozen=True)
+class Option:
+    method: str
+    values: dict[str, Any]
+
+    def __str__(self) -> str:
+        return " ".join(
+            [self.method, *(f"{key}={value}" for key, value in self.values.items() if key != "pool")]
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    option: Option
+    identified: float
+    requests: int
+    """The most that any sample query needed."""
+    quality: float | None
+    """The share of the unprotected top ten that is found. None if a ceiling ruled the option out."""
+
+
+def usual_options(has_model: bool, pool: Path) -> list[Option]:
+    """Only methods with a guarantee."""
+    options = [Option("buckets", {"probes": count}) for count in (5, 10, 20, 40, 60)]
+    if has_model:
+        options.append(Option("buckets", {"level": "strict"}))
+        options += [Option("cmp", {"epsilon": epsilon}) for epsilon in (5, 10)]
+        options += [
+            Option("comet", {"epsilon": epsilon, "pool": str(pool.resolve())}) for epsilon in (25, 50, 100)
+        ]
+    return options
+
+
+class Tuner:
+    """The sample queries are sent in the clear, to learn what good results are."""
+
+    def __init__(self, engine: Engine, depth: int, queries: Sequence[str], candidates: Candidates) -> None:
+        self._engine, self._depth, self._candidates = engine, depth, candidates
+        self._queries = [tuple(query.split()) for query in queries]
+        self._truths = [candidates.place_of(query) for query in queries]
+        self._blind = blind_attackers(candidates)
+        self._pages: dict[Probe, list[Hit]] = {}
+
+    def try_all(self, options: Sequence[Option], max_risk: float, max_requests: int) -> Iterator[Outcome]:
+        """An option past a ceiling is judged here, and sends nothing."""
+        capabilities = self._engine.capabilities
+        for option in options:
+            planner = Planner(create_method(option.method, option.values))
+            plans = list(planner.fresh_plans(self._queries))
+            searches = max(len(capabilities.write_out(plan.probes)) for plan in plans)
+            requests, risk = capabilities.requests(searches, self._depth), self._risk(planner, plans)
+            fits = risk <= max_risk and requests <= max_requests
+            yield Outcome(option, risk, requests, self._quality(plans, str(option)) if fits else None)
+
+    def _risk(self, planner: Planner, plans: list[Plan]) -> float:
+        candidates, truths = self._candidates, self._truths
+        attackers = self._blind | informed_attackers(candidates, planner.method, truths, 0)
+        trials = Trials([Trial([plan.sent], [truth]) for plan, truth in zip(plans, truths, strict=True)])
+        findings = attack(candidates, attackers, trials)
+        summary = summarise_risk(
+            findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates)
+        )
+        return float(summary["identified"])
+
+    def _quality(self, plans: list[Plan], label: str) -> float:
+        shares = []
+        for query, plan in track(zip(self._queries, plans, strict=True), f"Trying {label}", len(plans)):
+            wanted, found = (
+                {hit.id for hit in rank(query, self._pool(probes), None)[:_TOP]}
+                for probes in ([Probe(query)], plan.probes)
+            )
+            shares += [len(wanted & found) / len(wanted)] if wanted else []
+        return float(np.mean(shares)) if shares else 0.0
+
+    def _pool(self, probes: Sequence[Probe]) -> list[Hit]:
+        written = self._engine.capabilities.write_out(probes)
+        if new := [probe for probe in dict.fromkeys(written) if probe not in self._pages]:
+            self._pages.update(zip(new, self._engine.fetch(new, self._depth), strict=True))
+        pool = pool_hits([self._pages[probe] for probe in written])
+        if len(self._pages) > _REMEMBERED_PAGES:
+            self._pages.clear()
+        return pool

@@ -1,0 +1,76 @@
+"""sottovoce tune"""
+
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from sottovoce.cli.terminal import console
+from sottovoce.core.checks import real_number, whole_number
+from sottovoce.core.config import MAX_DEPTH, read_config, update_config
+from sottovoce.core.errors import InputError
+from sottovoce.engines.registry import open_engine
+from sottovoce.files.queries import read_queries
+from sottovoce.language.models import DEFAULT, optional_encoder
+from sottovoce.search.public_queries import plain_texts, read_public_queries
+
+
+def tune(
+    queries: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Harmless sample queries. They are sent as is.")
+    ],
+    log: Annotated[list[Path], typer.Option(metavar="FILE", help="Queries that the attacker knows.")],
+    engine: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="The engine, if not the config file's.")
+    ] = None,
+    max_risk: Annotated[float, typer.Option(help="Highest share of queries identified.")] = 0.05,
+    max_requests: Annotated[int, typer.Option(help="Most requests for one search.")] = 60,
+    depth: Annotated[int | None, typer.Option(help="Hits to ask for with each probe.")] = None,
+    sample: Annotated[int, typer.Option(help="Use only the first so many queries.")] = 50,
+    encoder: Annotated[str, typer.Option(help="The attacker's model; none tries only buckets.")] = DEFAULT,
+    yes: Annotated[bool, typer.Option("--yes", help="Send the sample queries without asking.")] = False,
+) -> None:
+    """Find the best method and settings for an engine, and write them to the config file."""
+    from sottovoce.audit.candidates import Candidates
+    from sottovoce.audit.tuning import Tuner, usual_options
+
+    real_number("max-risk", max_risk, 0, 1)
+    whole_number("max-requests", max_requests, 1, 100_000)
+    texts = plain_texts(query.text for query in read_queries(queries))
+    if not (asked := list(islice(texts, whole_number("sample", sample, 1, 100_000)))):
+        raise InputError(f"{queries} holds no query with a word in it.")
+    config = read_config()
+    hits = config.depth if depth is None else whole_number("depth", depth, 1, MAX_DEPTH)
+    is_local = Path(engine or config.engine or "").expanduser().is_dir()
+    opened = open_engine(engine, None, None, config)
+    try:
+        if not (is_local or yes):
+            warning = (
+                f"This sends {len(asked)} sample queries unprotected, and many probes, to {opened.name}."
+            )
+            typer.confirm(f"{warning} Go on?", abort=True, err=True)
+        candidates = Candidates(read_public_queries(*log), asked, optional_encoder(encoder))
+        tuner = Tuner(opened, hits or opened.capabilities.depth, asked, candidates)
+        outcomes = list(
+            tuner.try_all(usual_options(candidates.encoder is not None, log[0]), max_risk, max_requests)
+        )
+    finally:
+        opened.close()
+
+    table = Table("Settings", "Identified", "Requests", "Top ten found", box=None, pad_edge=False)
+    for each in outcomes:
+        quality = "over a ceiling" if each.quality is None else f"{each.quality:.0%}"
+        table.add_row(str(each.option), f"{each.identified:.1%}", str(each.requests), quality)
+    console().print(table)
+    best = max(outcomes, key=lambda each: round(each.quality or 0, 2))
+    if not best.quality:
+        raise InputError("No settings found results within the ceilings, so the config file is unchanged.")
+    values = dict(best.option.values)
+    changes = {"method": best.option.method, **{key: values.pop(key, None) for key in ("epsilon", "probes")}}
+    changes |= {"parameters": values or None, "depth": hits}
+    if engine:
+        changes["engine"] = str(Path(engine).expanduser().resolve()) if is_local else engine
+    print(f"Wrote {best.option} to {update_config(changes)}.", file=sys.stderr)

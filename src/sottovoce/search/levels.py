@@ -1,0 +1,22 @@
+"""The presets of buckets. They share one codebook and one store of draws."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Level = Literal["strict", "balanced", "loose", "auto"]
+
+
+@dataclass(frozen=True)
+class Preset:
+    probes: int
+    purpose: str
+    measured: str
+    """From benchmarks/frontier.py; docs/buckets.md has the method."""
+
+
+PRESETS: dict[Level, Preset] = {
+    "strict": Preset(20, "A related word is the key, so your own words are rarely sent.", ""),
+    "balanced": Preset(20, "The default: your most specific word is the key.", ""),
+    "loose": Preset(60, "The same bucket in up to 60 probes, for engines that give few hits.", ""),
+    "auto": Preset(20, "Strict if the query looks to be about health, money or identity, else balanced.", ""),
+}

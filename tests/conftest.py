@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from samples import DOCUMENTS, write_vectors
+from samples import DOCUMENTS, made_up_queries, write_corpus, write_vectors
 
 import sottovoce
 
@@ -55,6 +55,26 @@ def small_index(tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_vectors(tmp_path_factory):
     return write_vectors(tmp_path_factory.mktemp("vectors") / "vectors.txt")
+
+
+@pytest.fixture(scope="session")
+def public_corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "corpus.jsonl")
+
+
+@pytest.fixture(scope="session")
+def public_log(tmp_path_factory):
+    path = tmp_path_factory.mktemp("log") / "log.txt"
+    path.write_text("\n".join(made_up_queries(400)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    from sottovoce.language.wordnet import find_wordnet
+
+    if find_wordnet() is None:
+        skip_outside_ci("WordNet is absent: run `sottovoce wordnet`")
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Small made-up inputs that many tests share."""
 
+import json
+
 import numpy as np
 
 from sottovoce.core.types import Hit
@@ -40,7 +42,7 @@ def write_vectors(path, width=16):
         "1987",
         ",",
     ]
-    words = list(dict.fromkeys(words))
+    words = list(dict.fromkeys([*words, *" ".join(SUBJECTS.values()).split()]))
     matrix = np.random.default_rng(0).normal(size=(len(words), width))
     rows = (
         f"{word} {' '.join(f'{value:.5f}' for value in row)}\n"
@@ -66,3 +68,32 @@ class RecordingEngine(Engine):
     @property
     def words(self):
         return {word for probes, _ in self.requests for probe in probes for word in probe.words}
+
+
+SUBJECTS = {
+    "health": "doctor liver dose tremor nurse hospital fever blood medicine patient alcohol surgery",
+    "sport": "football goal stadium referee league player season trophy coach striker match victory",
+    "money": "bank loan profit market shares economy budget inflation trade investor currency tax",
+    "music": "guitar album singer concert piano melody orchestra drummer song chorus rhythm opera",
+    "farming": "wheat tractor harvest barn cattle orchard soil meadow plough sheep barley pasture",
+}
+
+
+def write_corpus(path):
+    """300 documents, each made of one subject's words and a number."""
+    rng = np.random.default_rng(0)
+    texts = [
+        " ".join(rng.choice(words.split(), 12)) + " 1987" for words in SUBJECTS.values() for _ in range(60)
+    ]
+    path.write_text("".join(json.dumps({"id": n, "text": text}) + "\n" for n, text in enumerate(texts)))
+    return path
+
+
+def made_up_queries(count, seed=0):
+    """Distinct queries of two to four words on one subject each."""
+    rng, queries = np.random.default_rng(seed), {}
+    while len(queries) < count:
+        words = rng.choice(list(SUBJECTS.values())).split()
+        chosen = rng.choice(words, rng.integers(2, 5), replace=False)
+        queries.setdefault(frozenset(chosen), " ".join(chosen))
+    return list(queries.values())

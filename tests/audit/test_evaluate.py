@@ -1,0 +1,269 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import ir_measures
+import numpy as np
+import pytest
+from samples import SUBJECTS, made_up_queries
+
+from sottovoce import InputError
+from sottovoce.audit.experiments.bench import Bench
+from sottovoce.audit.experiments.collections import load_collection
+from sottovoce.audit.experiments.haystack import Haystack
+from sottovoce.audit.experiments.retrieval import open_ranker, open_retriever
+from sottovoce.audit.experiments.spec import Experiment, read_experiment
+from sottovoce.audit.experiments.sweep import evaluate
+from sottovoce.audit.experiments.users import logged_users
+from sottovoce.core.config import read_config
+from sottovoce.core.types import Hit
+from sottovoce.language.models import Recipe, TransformerEncoder
+from sottovoce.search.ranking import rank
+
+QUERIES = made_up_queries(12, seed=1)
+HOSTILE = "=cmd<b>"
+
+
+@pytest.fixture
+def collection(tmp_path, public_corpus):
+    folder = tmp_path / HOSTILE
+    (folder / "qrels").mkdir(parents=True)
+    documents = [json.loads(line) for line in public_corpus.read_text().splitlines()]
+    odd = [{"id": "empty", "text": ""}, {"id": 0, "text": "a second document under one id"}]
+    (folder / "corpus.jsonl").write_text("\n".join(map(json.dumps, documents + odd)))
+    queries = [*enumerate([*QUERIES, "xqzzyv", "???"]), (0, "repeated id"), (99, "never judged")]
+    (folder / "queries.jsonl").write_text(
+        "\n".join(json.dumps({"_id": n, "text": text}) for n, text in queries)
+    )
+    rows = [
+        f"{n}\t{each['id']}\t{1 + each['id'] % 2}"
+        for n, text in enumerate(QUERIES)
+        for each in documents
+        if set(text.split()) <= set(each["text"].split())
+    ]
+    rows += ["12\t5\t1", "13\t5\t1", "0\tgone\t2", "0\tempty\t-1", "77\t5\t1"]
+    (folder / "qrels" / "test.tsv").write_text("\n".join(["query-id\tcorpus-id\tscore", *rows]))
+    return folder
+
+
+@pytest.fixture
+def experiment(collection, public_log):
+    return Experiment(
+        collections=[str(collection)],
+        logs=[str(public_log)],
+        methods=["buckets"],
+        encoder="none",
+        follow_ups=3,
+    )
+
+
+def test_a_sweep_writes_everything_and_agrees_with_ir_measures(
+    run, collection, public_log, small_vectors, tmp_path
+):
+    out = tmp_path / "out"
+    done = run(
+        *("evaluate", "--collection", collection, "--log", public_log, "--out", out, "--encoder", "none"),
+        *("--method", "custext:k=5|9", "--epsilon", 1, "--epsilon", 20, "--vectors", small_vectors),
+        *("--engine", "bm25", "--engine", "tfidf"),
+    )
+    assert done.returncode == 0, done.stderr
+    results = json.loads((out / "results.json").read_text())
+    rows = {row["label"]: row for row in results["rows"] if row["engine"] == "bm25"}
+    assert list(rows) == [
+        "none",
+        "random",
+        *(f"custext k={k} ε={epsilon}" for epsilon in (1, 20) for k in (5, 9)),
+    ]
+    assert rows["none"]["kept"] == 1 > rows["random"]["kept"]
+    assert rows["none"]["identified"] == 1 > 0.1 > rows["random"]["identified"]
+    assert rows["custext k=9 ε=1"]["n_x"] < rows["custext k=9 ε=20"]["n_x"]
+    assert len(results["quipu"]) == 2 * 2 * 3
+
+    qrels = list(ir_measures.read_trec_qrels(str(next(out.rglob("qrels.txt")))))
+    measures = {"ndcg_at_10": ir_measures.nDCG @ 10, "p_at_10": ir_measures.P @ 10, "map": ir_measures.AP}
+    for row in results["rows"]:
+        found = ir_measures.calc_aggregate(
+            measures.values(), qrels, list(ir_measures.read_trec_run(str(out / row["run"])))
+        )
+        assert {name: row[name] for name in measures} == pytest.approx(
+            {name: found[each] for name, each in measures.items()}
+        )
+
+    oddities = results["collections"][0]["oddities"]
+    assert (len(oddities), set(oddities.values())) == (8, {1})
+    page = (out / "report.html").read_text()
+    assert all(what in page for what in oddities)
+    assert "<b>" not in page
+    assert "http" not in page.replace("http-equiv", "")
+    with (out / "results.csv").open(encoding="utf-8") as file:
+        assert {row["collection"] for row in csv.DictReader(file)} == {f"'{HOSTILE}"}
+
+
+def test_a_killed_sweep_resumes_without_redoing_or_changing_a_cell(experiment, tmp_path, monkeypatch):
+    whole, measure, measured = evaluate(experiment, tmp_path / "whole"), Bench.measure, []
+
+    def dying(bench, cell):
+        measured.append(cell.method)
+        if len(measured) == 3:
+            raise KeyboardInterrupt
+        return measure(bench, cell)
+
+    monkeypatch.setattr(Bench, "measure", dying)
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(experiment, tmp_path / "cut")
+    assert not (tmp_path / "cut" / "results.json").exists()
+    assert evaluate(experiment, tmp_path / "cut") == whole
+    assert measured == ["none", "random", "buckets", "buckets"]
+    evaluate(replace(experiment, depth=5), tmp_path / "cut")
+    assert len(measured) == 7
+
+
+def test_covers_blur_the_servers_profile_of_simulated_users(experiment, public_corpus, tmp_path):
+    covered = replace(experiment, methods=["tpp:covers=1|5"], parameters={"corpus": public_corpus})
+    none, _, one, five = evaluate(covered, tmp_path)["rows"]
+    assert none["kl"] == 0 < one["kl"] < five["kl"]
+    assert five["server_map"] > 0.3
+    assert "users are simulated" in (tmp_path / "report.html").read_text()
+
+
+def test_users_come_from_a_log_in_the_aol_layout(collection, tmp_path):
+    rows = [
+        "AnonID\tQuery\tQueryTime\tItemRank\tClickURL",
+        "7\tLiver\tt1\t1\t3",
+        "7\tLiver\tt1\t2\t4",
+        "7\t-\tt2",
+        "8\tgoal\tt3",
+    ]
+    (tmp_path / "aol.txt").write_text("\n".join(rows))
+    users = logged_users(tmp_path / "aol.txt", Haystack([load_collection(str(collection))], []), None)
+    assert [[(need.query, set(need.wanted)) for need in user] for user in users] == [
+        [("liver", {3, 4})],
+        [("goal", set())],
+    ]
+
+
+def test_trec_files_and_bare_topics(tmp_path, public_log):
+    (folder := tmp_path / "trec").mkdir()
+    (folder / "topics.txt").write_text(
+        "<top>\n<num> Number: 301\n<title> liver\ndose\n<desc> Description:\nx\n</top>\n"
+    )
+    (folder / "qrels.txt").write_text("301 0 FT-1 1\n")
+    (folder / "ft").write_text("<DOC>\n<DOCNO> FT-1 </DOCNO>\n<TEXT>\nliver &amp; dose\n</TEXT>\n</DOC>\n")
+    loaded = load_collection(str(folder))
+    assert (loaded.queries, [(d.id, d.text) for d in loaded.documents()]) == (
+        {"301": "liver dose"},
+        [("FT-1", "liver & dose")],
+    )
+    assert loaded.oddities["titles on several lines (joined)"] == 1
+    alone = Experiment(
+        collections=[str(folder / "topics.txt")], logs=[str(public_log)], methods=["none"], encoder="none"
+    )
+    row = evaluate(alone, tmp_path / "out")["rows"][0]
+    assert (row["identified"], "ndcg_at_10" in row) == (1, False)
+
+
+def test_an_ir_datasets_id(tmp_path, monkeypatch):
+    monkeypatch.setenv("IR_DATASETS_HOME", str(tmp_path))
+    ir_datasets = pytest.importorskip("ir_datasets")
+    files = {"docs_tsv": "d1\tliver dose\n", "queries_tsv": "q1\tLiver?\n", "qrels_trec": "q1 0 d1 2\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    ir_datasets.registry.register(
+        "made/up", ir_datasets.create_dataset(**{name: str(tmp_path / name) for name in files})
+    )
+    loaded = load_collection("irds:made/up")
+    assert (loaded.queries, loaded.judgments) == ({"q1": "liver"}, {"q1": {"d1": 2}})
+    assert [document.text for document in loaded.documents()] == ["liver dose"]
+
+
+@pytest.mark.parametrize("ranker", ["lexical", "cascade"])
+def test_experiments_rank_as_real_searches_do(collection, encoder, ranker):
+    haystack, pool = Haystack([load_collection(str(collection))], []), np.arange(0, 300, 7)
+    hits = [Hit(str(row), text=haystack.documents[row].text) for row in pool]
+    real = rank(("liver", "dose", "loan"), hits, encoder if ranker == "cascade" else None)
+    assert open_ranker(haystack, ranker)("liver dose loan", pool)[:5].tolist() == [
+        int(hit.id) for hit in real[:5]
+    ]
+
+
+def test_the_dense_engine_matches_by_meaning_and_caches_its_documents(collection, encoder, monkeypatch):
+    haystack = Haystack([load_collection(str(collection))], [])
+    (rows,) = open_retriever(haystack, "dense").search(["soccer"], 5)
+    assert all(haystack.documents[row].text.split()[0] in SUBJECTS["sport"] for row in rows)
+    encode, asked = encoder.encode, []
+    monkeypatch.setattr(encoder, "encode", lambda texts: asked.extend(texts) or encode(texts))
+    assert next(open_retriever(haystack, "dense").search(["soccer"], 5)).tolist() == rows.tolist()
+    assert asked == ["soccer"]
+
+
+def test_transformer_models_pool_as_named_and_a_cross_encoder_ranks(collection, encoder):
+    pytest.importorskip("sentence_transformers")
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    name, texts = "sentence-transformers/all-MiniLM-L6-v2", ["liver", "a longer text about a dose"]
+    assert np.allclose(TransformerEncoder(Recipe(name)).encode(texts), encoder.encode(texts), atol=1e-4)
+    with torch.no_grad():
+        tokens = AutoTokenizer.from_pretrained(name)(texts[0], return_tensors="pt")
+        states = AutoModel.from_pretrained(name)(**tokens).last_hidden_state[0].numpy()
+    for pooling, wanted in (("cls", states[0]), ("mean", states.mean(axis=0))):
+        assert np.allclose(TransformerEncoder(Recipe(name, pooling)).encode(texts)[0], wanted, atol=1e-4)
+    ranker = open_ranker(
+        Haystack([load_collection(str(collection))], []), "cross:cross-encoder/ms-marco-MiniLM-L6-v2"
+    )
+    assert ranker("soccer", np.array([0, 60, 120]))[0] == 60
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"methods": ["magic"]}, "no method"),
+        ({"methods": ["wbb:k=two"]}, "whole number"),
+        ({"methods": ["tpp"]}, "corpus"),
+        ({"epsilons": [float("nan")]}, "epsilon"),
+        ({"engines": ["grep"]}, "no engine"),
+        ({"logs": []}, "--log"),
+        ({"collections": ["nowhere"]}, "does not exist"),
+    ],
+)
+def test_a_bad_experiment_is_refused_before_anything_is_written(experiment, tmp_path, change, cause):
+    with pytest.raises(InputError, match=cause):
+        evaluate(replace(experiment, **change), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("name", "cells"), [("quipu", 66), ("wbb", 52), ("covers", 17), ("comparison", 22)])
+def test_the_shipped_experiments_are_valid(name, cells):
+    found = {
+        path.stem: read_experiment(path)
+        for path in (Path(__file__).parents[2] / "experiments").glob(f"{name}*")
+    }
+    for each in found.values():
+        each.check()
+        assert each.cells()
+    assert len(found[name].cells()) == cells
+
+
+def test_tune_writes_the_best_settings_under_the_ceilings_or_nothing(run, collection, public_log, tmp_path):
+    run("index", collection, "--out", tmp_path / "index")
+    shutil.copy(public_log, tmp_path / "sample.txt")
+    tune = [
+        "tune",
+        tmp_path / "sample.txt",
+        "--log",
+        public_log,
+        "--engine",
+        tmp_path / "index",
+        "--sample",
+        10,
+    ]
+    assert run(*tune, "--encoder", "none", "--max-risk", 0).returncode == 2
+    assert read_config().method is None
+    assert run(*tune, "--encoder", "none", "--max-risk", 0.9).returncode == 0
+    assert (read_config().method, read_config().engine) == ("buckets", str(tmp_path / "index"))
+    assert (
+        json.loads(run("search", "liver", "--dry-run", "--json").stdout)["receipt"]["parameters"]["probes"]
+        == read_config().probes
+    )

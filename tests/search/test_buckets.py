@@ -1,0 +1,256 @@
+import hashlib
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import CERTAIN, RecordingEngine
+
+from sottovoce import BudgetError, Client, InputError, SottovoceError, obfuscate
+from sottovoce.core.pinned import read_pinned
+from sottovoce.language.tokens import tokenize
+from sottovoce.language.vectors import WordVectors
+from sottovoce.privacy.ledger import Ledger
+from sottovoce.search.buckets import KEYLESS, MISSED
+from sottovoce.search.codebook import default_codebook, load_codebook, save_codebook
+from sottovoce.search.domains import build_codebook
+from sottovoce.search.exposure import own_words_sent
+from sottovoce.search.keys import choose_key
+from sottovoce.search.sensitivity import look_sensitive
+
+CODEBOOK = default_codebook()
+SURNAMES = "kowalski smith nguyen garcia patel baker miller wilson chen khan schmidt o'brien müller rossi"
+
+
+def key(query, **options):
+    return choose_key(tuple(tokenize(query)), CODEBOOK, **options)
+
+
+def client(engine=None, **options):
+    return Client(engine or RecordingEngine(), **{"epsilon": CERTAIN, "ranker": "lexical"} | options)
+
+
+def words_of(bucket, count=20):
+    return [word for probe in CODEBOOK.write_out(bucket, count) for word in probe.words]
+
+
+def test_queries_with_keys_in_one_bucket_cause_the_same_requests(tmp_path, monkeypatch):
+    mates = [
+        word
+        for word in words_of(CODEBOOK.bucket_of("metformin"))
+        if key(f"best {word}") == word != "metformin"
+    ]
+    requests = []
+    for number, query in enumerate(["can I drink alcohol on metformin", f"best {mates[0]} 2024", mates[-1]]):
+        monkeypatch.setenv("SOTTOVOCE_HOME", str(tmp_path / str(number)))
+        client(engine := RecordingEngine()).search(query)
+        requests.append(engine.requests)
+    assert requests[0] == requests[1] == requests[2]
+    assert "metformin" in engine.words
+    assert not engine.words & {"drink", "alcohol"}
+    client(other := RecordingEngine()).search("parkinson tremor")
+    assert other.requests != requests[0]
+
+
+@pytest.mark.parametrize("method", ["buckets", "cmp"])
+@pytest.mark.parametrize("query", ["xqzzyv metformin 5550123", "xqzzyv", "1987", "ab12cd liver"])
+def test_the_engine_never_gets_an_unknown_word_or_number(method, query, small_vectors):
+    engine = RecordingEngine()
+    client(engine, method=method, epsilon=1000, vectors=small_vectors).search(query)
+    assert engine.words
+    assert not engine.words & {"xqzzyv", "5550123", "1987", "ab12cd"}
+
+
+@pytest.mark.parametrize("name", SURNAMES.split())
+@pytest.mark.parametrize("disease", ["hiv", "cancer", "diabetes"])
+def test_a_common_surname_beside_a_disease_is_not_the_key(name, disease):
+    assert (
+        key(f"{name} {disease}") == key(f"Anna {name}'s {disease}") == key(f"{disease} dr {name}") == disease
+    )
+
+
+def test_the_engine_does_not_get_the_name():
+    client(engine := RecordingEngine()).search("anna kowalski hiv")
+    assert engine.words & {"anna", "kowalski", "hiv"} == {"hiv"}
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("parkinson symptoms", "parkinson"),
+        ("crohn's diet", "crohn"),
+        ("addison's disease", "addison"),
+        ("anna parkinson hiv", "hiv"),
+        ("john f kennedy cancer", "cancer"),
+        ("what is a baker", "baker"),
+        ("anna kowalski", None),
+        ("to be 1987", None),
+    ],
+)
+def test_eponyms_are_keys_and_people_are_not(query, wanted):
+    assert key(query) == wanted
+
+
+def test_names_can_be_allowed():
+    assert key("anna kowalski hiv", names=True) == "kowalski"
+
+
+@given(st.permutations(["liver", "doses", "metformin", "alcohol", "xqzzyv", "the"]))
+def test_word_order_does_not_change_the_key(words):
+    assert key(" ".join(words)) == "metformin"
+
+
+def test_the_codebook_is_the_pinned_one(tmp_path):
+    sent = "\n".join(probe.text for bucket in range(0, 1000, 37) for probe in CODEBOOK.write_out(bucket, 20))
+    assert (CODEBOOK.size, hashlib.sha256(sent.encode()).hexdigest()[:16]) == (1000, "5931e296951c1131")
+    (tmp_path / "changed").write_text("x")
+    with pytest.raises(SottovoceError, match="checksum"):
+        read_pinned(tmp_path / "changed", CODEBOOK.checksum)
+
+
+def test_every_bucket_has_twenty_probes_of_at_most_sixteen_words():
+    sent = CODEBOOK.probe >= 0
+    sizes = np.bincount(CODEBOOK.bucket[sent].astype(int) * 20 + CODEBOOK.probe[sent])
+    assert (len(sizes), sizes.min(), sizes.max()) == (20_000, 1, 16)
+
+
+def test_abusive_words_are_left_out_and_clinical_ones_are_not():
+    assert not any(CODEBOOK.bucket_of(word) for word in ("porn", "pedophile", "faggot", "raped", "incest"))
+    assert all(
+        CODEBOOK.bucket_of(word) is not None for word in ("herpes", "gay", "vagina", "grape", "therapist")
+    )
+
+
+@pytest.mark.parametrize("count", [1, 7, 60, 1000])
+def test_any_number_of_probes_holds_the_same_words(count):
+    assert sorted(words_of(500, count)) == sorted(words_of(500))
+    assert len(CODEBOOK.write_out(500, count)) == min(count, 260)
+
+
+def test_a_keyless_query_gets_a_steady_bucket_and_only_the_user_is_told():
+    keyless, again, keyed = (
+        client().search(query) for query in ("anna kowalski", "Anna Kowalski", "metformin")
+    )
+    assert (keyless.notes, keyless.sent) == ([KEYLESS], again.sent)
+    assert keyless.receipt == keyed.receipt or keyed.receipt.replayed
+
+
+def test_a_miss_is_not_retried_unless_asked_and_then_has_no_guarantee(monkeypatch):
+    monkeypatch.setattr("sottovoce.search.buckets.randomised_response", lambda truth, *_: truth - 1)
+    engine = RecordingEngine()
+    assert client(engine).search("metformin").notes == [MISSED]
+    assert (len(engine.requests), "metformin" in engine.words) == (1, False)
+    with pytest.raises(BudgetError):
+        client(engine, cap=1000).search("metformin", retry=True)
+    assert client(engine).search("metformin", retry=True).receipt.guarantee == "none"
+    assert "metformin" in engine.words
+
+
+def test_loose_replays_the_balanced_draw_in_more_probes():
+    balanced, loose = (client(level=level).search("metformin") for level in ("balanced", "loose"))
+    assert sorted(" ".join(loose.sent).split()) == sorted(" ".join(balanced.sent).split())
+    assert (len(loose.sent), loose.receipt.replayed) == (60, True)
+
+
+@pytest.fixture
+def few_default_vectors(encoder, monkeypatch):
+    words = ["metaphor", "metformin", "diabetes", "alcohol", "tractor", "guitar"]
+    monkeypatch.setattr(
+        "sottovoce.search.related.load_vectors", lambda: WordVectors(words, encoder.encode(words))
+    )
+
+
+def test_strict_sends_a_related_word_and_none_of_the_users(few_default_vectors):
+    answer = client(level="strict").search("alcohol on metformin")
+    assert own_words_sent(("alcohol", "metformin"), answer.sent) == []
+    assert "diabetes" in " ".join(answer.sent).split()
+    assert (answer.receipt.guarantee, answer.receipt.epsilon) == ("pure", CERTAIN)
+
+
+def test_auto_follows_sensitivity_and_its_receipt_does_not_tell_which(few_default_vectors):
+    private, plain = obfuscate(["metformin for diabetes", "tractor tyres"], level="auto", epsilon=CERTAIN)
+    assert "metformin" not in " ".join(private.sent).split()
+    assert own_words_sent(("tractor", "tyres"), plain.sent)
+    assert private.receipt == plain.receipt
+    assert "choice may be visible" in private.receipt.unprotected[0]
+
+
+def test_health_money_and_identity_look_sensitive(encoder):
+    queries = [
+        "herpes cure",
+        "payday loans",
+        "anna kowalski",
+        "account 5550123",
+        "bake bread",
+        "guitar chords",
+    ]
+    assert look_sensitive([tuple(query.split()) for query in queries]) == [True] * 4 + [False] * 2
+
+
+def test_a_second_key_is_stopped_with_a_warning_until_the_user_allows_it(few_default_vectors):
+    engine = RecordingEngine()
+    client(engine).search("alcohol on metformin")
+    with pytest.raises(InputError, match="another key"):
+        client(engine, level="strict").search("Metformin and alcohol")
+    assert (len(engine.requests), Ledger().totals()[0].searches) == (1, 1)
+    assert (
+        not client(engine, level="strict", parameters={"second_key": True})
+        .search("alcohol metformin")
+        .receipt.replayed
+    )
+
+
+@pytest.fixture(scope="module")
+def german_corpus(tmp_path_factory):
+    letters = "bdfgklmprt"
+    words = [f"{a}a{b}o{c}u{d}" for a in letters for b in letters for c in letters for d in "kpx"]
+    text = " ".join([*words, "Häuser", "Haus", "Verboten", "1987"])
+    path = tmp_path_factory.mktemp("german") / "corpus.jsonl"
+    path.write_text(
+        "".join(json.dumps({"id": n, "text": f"{text} einmal{'x' * n}"}) + "\n" for n in range(2))
+    )
+    return path
+
+
+def test_a_codebook_for_a_language_is_built_saved_and_charged_anew(german_corpus, tmp_path, run, caplog):
+    (tmp_path / "banned.txt").write_text("verboten\n")
+    out = tmp_path / "de.npz"
+    made = run(
+        "codebook",
+        german_corpus,
+        "--language",
+        "German",
+        "--leave-out",
+        tmp_path / "banned.txt",
+        "--out",
+        out,
+    )
+    assert made.returncode == 0
+    book = load_codebook(out)
+    assert [book.bucket_of(word) for word in ("verboten", "1987", "einmal", "metformin")] == [None] * 4
+    assert book.bucket_of("hauser") == book.bucket_of("haus")
+    answer = client(parameters={"codebook": out}).search("Bafokup")
+    assert "bafokup" in answer.sent
+    assert "recognisable" in caplog.text
+    assert any("recognisable" in leak for leak in answer.receipt.unprotected)
+    assert run("codebook", german_corpus, "--out", out).returncode == 2
+
+
+def test_an_english_codebook_keeps_everyday_words_and_needs_a_second_key(german_corpus, tmp_path):
+    save_codebook(build_codebook([german_corpus], "mixed", "english"), tmp_path / "mixed.npz")
+    client().search("metformin")
+    with pytest.raises(InputError, match="another key"):
+        client(parameters={"codebook": tmp_path / "mixed.npz"}).search("metformin")
+
+
+@pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", b"words"])
+def test_a_damaged_codebook_is_refused(tmp_path, content):
+    (tmp_path / "book.npz").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        load_codebook(tmp_path / "book.npz")
+
+
+def test_a_tiny_corpus_makes_no_codebook(public_corpus):
+    with pytest.raises(InputError, match="distinct words"):
+        build_codebook([public_corpus], "tiny", "english")

@@ -1,0 +1,105 @@
+import json
+
+import numpy as np
+import pytest
+from samples import CERTAIN, RecordingEngine
+
+from sottovoce import Client, Hit, InputError
+from sottovoce.language.encoder import ModelUnavailableError
+from sottovoce.search.excerpts import excerpt
+from sottovoce.search.interests import Interests
+from sottovoce.search.pooling import pool_hits
+from sottovoce.search.profile import Profile
+from sottovoce.search.ranking import SHORTLIST, rank
+
+
+def ids(hits):
+    return [hit.id for hit in hits]
+
+
+def test_the_pool_holds_each_document_once_with_first_hits_first():
+    a, b, c = Hit("a"), Hit("b"), Hit("c")
+    assert ids(pool_hits([[a, b], [], [c, a]])) == ["a", "c", "b"]
+
+
+def test_a_word_that_fills_the_pool_keeps_its_public_weight_and_decoys_are_dropped():
+    pool = [Hit("decoy", text="tractor"), Hit("common", text="water"), *(Hit("key", text="metformin"),) * 99]
+    assert ids(rank(("metformin", "water"), pool, None)) == ["key"] * 99 + ["common"]
+
+
+def test_the_encoder_sees_the_shortlist_only():
+    class Counting:
+        def encode(self, texts):
+            self.texts = texts
+            return np.ones((len(texts), 1))
+
+    encoder, pool = Counting(), [Hit(str(n), text="liver " + "filler " * (500 - n)) for n in range(500)]
+    assert ids(rank(("liver",), pool, encoder))[0] == "499"
+    assert len(encoder.texts) == SHORTLIST + 1
+
+
+def test_the_encoder_ranks_by_meaning(encoder):
+    pool = [
+        Hit("price", text="Metformin prices"),
+        Hit("wine", text="Wine and beer are risky if you take metformin"),
+    ]
+    assert ids(rank(("metformin", "alcohol"), pool, None)) == ["price", "wine"]
+    assert ids(rank(("metformin", "alcohol"), pool, encoder)) == ["wine", "price"]
+
+
+def test_with_no_model_ranking_is_lexical_and_says_so(monkeypatch):
+    def absent():
+        raise ModelUnavailableError
+
+    monkeypatch.setattr("sottovoce.client.default_encoder", absent)
+    answer = Client(RecordingEngine(), epsilon=CERTAIN).search("metformin alcohol")
+    assert (answer.ranker, ids(answer.results)[0]) == ("lexical", "alcohol")
+    assert "lexical" in answer.notes[0]
+
+
+def test_an_excerpt_shows_the_match():
+    assert "metformin" in excerpt("filler " * 100 + "metformin " + "filler " * 100, ("metformin",))
+    assert excerpt("filler " * 100 + "metformin", ("metformin",)).endswith("metformin")
+
+
+def test_rank_fusion_follows_its_formula():
+    interests = Interests()
+    interests.add_query(("python", "snake"))
+    hits = [Hit("code", text="compiler"), Hit("tea", text="python"), Hit("zoo", text="python snake")]
+    fused = interests.rerank(hits, "ranks")
+    assert {hit.id: hit.score for hit in fused} == pytest.approx({"code": 2 / 3, "tea": 1 / 2, "zoo": 2 / 3})
+    assert ids(interests.rerank(hits, "scores")) == ["zoo", "code", "tea"]
+
+
+def test_the_profile_is_opt_in_and_changes_the_order_but_not_the_traffic():
+    engine = RecordingEngine()
+    plain = Client(engine, epsilon=CERTAIN, ranker="lexical")
+    before = plain.search("metformin").results
+    with pytest.raises(InputError):
+        plain.record_click(before[1])
+    assert not Profile().path.exists()
+    personal = Client(engine, epsilon=CERTAIN, ranker="lexical", personalise="scores")
+    personal.record_click(before[1])
+    assert ids(personal.search("metformin").results) == ids(before)[::-1]
+    assert engine.requests[0] == engine.requests[1]
+    assert Profile().path.stat().st_mode & 0o077 == 0
+
+
+def test_the_profile_can_be_fed_seen_and_erased(run, small_index):
+    found = run(
+        "search",
+        "dough",
+        "--engine",
+        small_index,
+        "--method",
+        "none",
+        "--ranker",
+        "lexical",
+        "--profile",
+        "--json",
+    )
+    assert run("profile", "click", "-", stdin=found.stdout).returncode == 0
+    seen = json.loads(run("profile", "--json").stdout)
+    assert (seen["queries"], seen["clicks"], seen["words"]["dough"], seen["words"]["knead"]) == (1, 1, 2, 1)
+    run("profile", "erase")
+    assert not Profile().path.exists()

@@ -1,0 +1,38 @@
+"""Installs into new environments, so it needs a package index and runs only in CI."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[1]
+
+pytestmark = pytest.mark.skipif(not os.environ.get("CI"), reason="installs packages; set CI=1 to run it")
+
+
+def call(*command, folder):
+    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_it_indexes_and_searches_when_installed_from_a_wheel_and_from_git(tmp_path, encoder):
+    call(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, CHECKOUT, folder=tmp_path)
+    call(sys.executable, "-m", "venv", "env", folder=tmp_path)
+    pip, command = (tmp_path / "env" / "bin" / name for name in ("pip", "sottovoce"))
+    (tmp_path / "notes.txt").write_text("Alcohol with metformin can upset the liver.")
+    for source in (next(tmp_path.glob("*.whl")), f"git+{CHECKOUT.as_uri()}"):
+        call(pip, "install", "--no-compile", source, folder=tmp_path)
+        call(command, "index", "notes.txt", "--out", "index", folder=tmp_path)
+        found = call(
+            command, "search", "metformin", "--engine", "index", "--epsilon", 60, "--json", folder=tmp_path
+        )
+        assert (json.loads(found)["results"][0]["id"], json.loads(found)["ranker"]) == (
+            "notes.txt",
+            "cascade",
+        )
+        assert "torch" not in call(pip, "freeze", folder=tmp_path)
+        call(pip, "uninstall", "--yes", "sottovoce", folder=tmp_path)

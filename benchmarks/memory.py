@@ -70,9 +70,10 @@ def main() -> None:
     for name in MECHANISMS:
         print(f"{name:20} {obfuscate(topics, name, table)}", flush=True)
     texts = [line.split("\t")[1] for line in topics.read_text().splitlines()]
-    for times in (5, 15):
+    # Queries go through in batches. These fill more than one, and then hundreds.
+    for method, times in (("cmp", 5), ("diffractor", 1000)):
         (many := home / "many.txt").write_text("\n".join(texts * times))
-        print(f"cmp, {len(texts) * times} queries: {obfuscate(many, 'cmp', table)}", flush=True)
+        print(f"{method}, {len(texts) * times:,} queries: {obfuscate(many, method, table)}", flush=True)
 
     shutil.rmtree(home)
     timings = []

@@ -74,12 +74,12 @@ def report_risk(searches, data):
     print(f"Identified, of {len(truths)} queries among {len(candidates):,}: {rates}", flush=True)
 
 
-def report_quality(searches, ranker, encoder):
+def report_quality(searches):
     pairs = []
     for collection in searches.collections:
         scores = [
             [
-                searches.ndcg(collection, query, rank(words, searches.pool(probes), encoder))
+                searches.ndcg(collection, query, rank(words, searches.pool(probes), Remembering()))
                 for probes in (plan.probes, [Probe(words)])
             ]
             for query, words, plan in track(searches.asked[collection.name], collection.name)
@@ -87,10 +87,10 @@ def report_quality(searches, ranker, encoder):
         pairs.append(tuple(np.array(scores).T))
         private, plain = np.mean(scores, axis=0)
         print(
-            f"{ranker}, {collection.name}: {private:.3f} of {plain:.3f} = {private / plain:.3f}", flush=True
+            f"{collection.name}: {private:.3f} of {plain:.3f} = {private / plain:.3f}", flush=True
         )
     kept, (low, high) = mean_ratio(pairs)
-    print(f"{ranker}: kept {kept:.3f} ({low:.3f} to {high:.3f})", flush=True)
+    print(f"Kept {kept:.3f} ({low:.3f} to {high:.3f})", flush=True)
 
 
 def report_cascade(searches):
@@ -118,8 +118,7 @@ def main() -> None:
     searches = Searches(data)
     print(f"{len(searches.engine):,} passages", flush=True)
     report_risk(searches, data)
-    report_quality(searches, "lexical", None)
-    report_quality(searches, "cascade", Remembering())
+    report_quality(searches)
     report_cascade(searches)
 
 

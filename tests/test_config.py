@@ -53,7 +53,7 @@ def test_one_methods_values_are_not_given_to_another():
     write_config(FULL)
     assert searched(method="random")[0].parameters == {"probes": 20}
     write_config("probes = 3\n[parameters]\nnames = true")
-    assert searched(method="random")[0].parameters == {"probes": 3}
+    assert searched(method="random")[0].parameters == {"probes": 20}
 
 
 @pytest.mark.parametrize("cap", [0, 5])

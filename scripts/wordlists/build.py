@@ -3,7 +3,8 @@
     pip install -r scripts/wordlists/requirements.txt
     python scripts/wordlists/build.py /usr/share/wordnet
 
-A released codebook never changes: one query sent under two codebooks gives away its key.
+The encoder's rounding differs between processors, so the shipped files are the reference. A released codebook
+never changes: one query sent under two codebooks gives away its key.
 """
 
 import hashlib
@@ -15,7 +16,9 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 from naming import classify
+from salience import salience
 
+from sottovoce.language.lexicon import FACTS
 from sottovoce.language.tokens import stems, tokenize
 from sottovoce.language.unsendable import is_unsendable
 from sottovoce.search.dealing import deal, make_lexicon, word_families
@@ -35,16 +38,14 @@ def public_frequencies() -> dict[str, float]:
 def main(wordnet: Path) -> None:
     frequencies = public_frequencies()
     families = word_families(frequencies, stems)
-    lexicon = make_lexicon(frequencies, families, classify(frequencies, wordnet))
+    lexicon = make_lexicon(frequencies, families, classify(frequencies, wordnet), salience(families))
     bucket, probe = deal(families, lexicon.words)
 
     words_file = PACKAGE / "language/data/english-words.txt.xz"
     facts_file = PACKAGE / "language/data/english-facts.npz"
     codebook_file = PACKAGE / "search/data/english-1.npz"
     words_file.write_bytes(lzma.compress("\n".join(lexicon.words).encode(), preset=9))
-    np.savez_compressed(
-        facts_file, rarity=lexicon.rarity, family_rarity=lexicon.family_rarity, naming=lexicon.naming
-    )
+    np.savez_compressed(facts_file, **{fact: getattr(lexicon, fact) for fact in FACTS})
     np.savez_compressed(codebook_file, bucket=bucket, probe=probe)
     for file in (words_file, facts_file, codebook_file):
         print(hashlib.sha256(file.read_bytes()).hexdigest(), file.name)

@@ -259,12 +259,10 @@ def _configured(method: str, config: Config) -> dict[str, object]:
     """The file's values for a method. Those written for one method mean something else to another."""
     shared = {"epsilon": config.epsilon, "probes": config.probes}
     given: dict[str, object] = {name: value for name, value in shared.items() if value is not None}
-    if method == (config.method or DEFAULT_METHOD):
+    if method == (owner := config.method or DEFAULT_METHOD):
         return {**config.parameters, **given}
-    if config.method is None:
-        return given
     if given:
-        log.info("The config file sets %s for %s, not for %s.", " and ".join(given), config.method, method)
+        log.info("The config file sets %s for %s, not for %s.", " and ".join(given), owner, method)
     return {}
 
 

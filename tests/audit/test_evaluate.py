@@ -17,7 +17,7 @@ from sottovoce.audit.experiments.retrieval import open_ranker, open_retriever
 from sottovoce.audit.experiments.spec import Experiment, read_experiment
 from sottovoce.audit.experiments.sweep import evaluate
 from sottovoce.audit.experiments.users import logged_users
-from sottovoce.core.config import read_config
+from sottovoce.core.config import read_config, update_config
 from sottovoce.core.types import Hit
 from sottovoce.language.models import Recipe, TransformerEncoder
 from sottovoce.search.ranking import rank
@@ -267,3 +267,24 @@ def test_tune_writes_the_best_settings_under_the_ceilings_or_nothing(run, collec
         json.loads(run("search", "liver", "--dry-run", "--json").stdout)["receipt"]["parameters"]["probes"]
         == read_config().probes
     )
+
+
+def test_tune_keeps_the_users_privacy_settings(run, collection, public_log, tmp_path):
+    update_config({"epsilon": 11, "parameters": {"names": True}})
+    run("index", collection, "--out", tmp_path / "index")
+    run(
+        "tune",
+        public_log,
+        "--log",
+        public_log,
+        "--engine",
+        tmp_path / "index",
+        "--sample",
+        5,
+        "--encoder",
+        "none",
+        "--max-risk",
+        1,
+    )
+    config = read_config()
+    assert (config.method, config.epsilon, config.parameters) == ("buckets", 11, {"names": True})

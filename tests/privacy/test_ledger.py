@@ -34,16 +34,11 @@ def test_a_bucket_is_replayed_free_even_when_its_draw_missed():
     assert (first.receipt.replayed, again.receipt.replayed, spent()) == (False, True, 0.01)
 
 
-def test_a_draw_is_never_replayed_to_someone_who_asks_for_more_privacy():
-    client(epsilon=CERTAIN).search("metformin")
-    stricter = client(epsilon=1).search("metformin").receipt
-    assert (stricter.replayed, stricter.epsilon, spent()) == (False, 1, CERTAIN + 1)
-
-
-def test_a_replay_reports_the_epsilon_it_was_drawn_at():
-    client(epsilon=1).search("metformin")
-    receipt = client(epsilon=CERTAIN).search("metformin").receipt
-    assert (receipt.replayed, receipt.epsilon, spent()) == (True, 1, 1)
+@pytest.mark.parametrize("epsilons", [(CERTAIN, 1), (1, CERTAIN)])
+def test_another_epsilon_is_another_draw_and_charge(epsilons):
+    receipts = [client(epsilon=epsilon).search("metformin").receipt for epsilon in epsilons * 2]
+    assert [each.replayed for each in receipts] == [False, False, True, True]
+    assert ([each.epsilon for each in receipts], spent()) == (list(epsilons * 2), CERTAIN + 1)
 
 
 def test_noisy_copies_are_replayed_but_not_under_other_settings(small_vectors):

@@ -1,5 +1,6 @@
 import hashlib
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -83,6 +84,8 @@ def test_the_engine_does_not_get_the_name():
         ("addison's disease", "addison"),
         ("anna parkinson hiv", "hiv"),
         ("john f kennedy cancer", "cancer"),
+        ("sanjay gupta debt", "debt"),
+        ("xiaoming zhang visa", "visa"),
         ("what is a baker", "baker"),
         ("anna kowalski", None),
         ("to be 1987", None),
@@ -133,7 +136,7 @@ def test_a_keyless_query_gets_a_steady_bucket_and_only_the_user_is_told():
         client().search(query) for query in ("anna kowalski", "Anna Kowalski", "metformin")
     )
     assert (keyless.notes, keyless.sent) == ([KEYLESS], again.sent)
-    assert keyless.receipt == keyed.receipt or keyed.receipt.replayed
+    assert keyless.receipt == replace(keyed.receipt, replayed=False)
 
 
 def test_a_miss_is_not_retried_unless_asked_and_then_has_no_guarantee(monkeypatch):
@@ -198,6 +201,16 @@ def test_a_second_key_is_stopped_with_a_warning_until_the_user_allows_it(few_def
         not client(engine, level="strict", parameters={"second_key": True})
         .search("alcohol metformin")
         .receipt.replayed
+    )
+
+
+def test_a_retry_keeps_to_one_key_and_so_do_reordered_words():
+    client().search("anna kowalski hiv")
+    with pytest.raises(InputError, match="another key"):
+        client(parameters={"names": True}).search("anna kowalski hiv", retry=True)
+    assert key("turner syndrome treatment") != key("turner treatment syndrome")
+    assert (
+        client().search("turner syndrome treatment").sent == client().search("turner treatment syndrome").sent
     )
 
 

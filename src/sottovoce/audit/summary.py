@@ -40,6 +40,7 @@ def summarise_risk(findings: Findings, chosen: Ints, lengths: Ints, candidates: 
         for name, each in single.items()
     }
     strongest = max(attackers, key=lambda name: attackers[name]["p_at_1"])
+    linked = identified("linked")
     return {
         "identified": attackers[strongest]["p_at_1"],
         "identified_interval": central(resampled_means(single[strongest].within(1))),
@@ -58,7 +59,8 @@ def summarise_risk(findings: Findings, chosen: Ints, lengths: Ints, candidates: 
         "key_guessed": guessed("key"),
         "topic_guessed": guessed("topic"),
         "identified_when_repeated": identified("repeated", slice(None)),
-        "identified_when_linked": identified("linked"),
+        # Two sightings are worth at least one, since the attacker may ignore the second.
+        "identified_when_linked": None if linked is None else max(linked, attackers[strongest]["p_at_1"]),
         "word_guessed_in_sequence": guessed("sequence", slice(None)),
         "attackers": attackers,
     }

@@ -1,6 +1,6 @@
 """Finding the settings that serve an engine best under a ceiling on risk and requests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,10 +45,10 @@ class Outcome:
     """The share of the unprotected top ten that is found. None if a ceiling ruled the option out."""
 
 
-def usual_options(has_model: bool, pool: Path) -> list[Option]:
-    """Only methods with a guarantee."""
-    options = [Option("buckets", {"probes": count}) for count in (5, 10, 20, 40, 60)]
-    if has_model:
+def usual_options(has_model: bool, pool: Path, chosen: Mapping[str, Any]) -> list[Option]:
+    """Only methods with a guarantee. If the user has `chosen` settings for buckets, they all stay."""
+    options = [Option("buckets", {**chosen, "probes": count}) for count in (5, 10, 20, 40, 60)]
+    if has_model and not chosen:
         options.append(Option("buckets", {"level": "strict"}))
         options += [Option("cmp", {"epsilon": epsilon}) for epsilon in (5, 10)]
         options += [

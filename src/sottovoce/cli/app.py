@@ -6,7 +6,6 @@ import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -27,8 +26,6 @@ _COMMANDS = (
     "table", "synthesize", "train", "predict", "membership", "codebook", "tune",
 )  # fmt: skip
 for _name in _COMMANDS:
-    if not find_spec(f"sottovoce.cli.{_name}"):
-        continue
     _module = import_module(f"sottovoce.cli.{_name}")
     if hasattr(_module, "app"):
         app.add_typer(_module.app, name=_name)

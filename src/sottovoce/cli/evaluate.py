@@ -11,7 +11,6 @@ from rich.table import Table
 from sottovoce.cli import options
 from sottovoce.cli.terminal import console, printable
 from sottovoce.core.errors import InputError
-from sottovoce.core.extras import require
 
 
 def evaluate(
@@ -57,7 +56,6 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure methods' search quality against their risk under attack."""
-    require("audit", "ir_measures", "matplotlib")
     from sottovoce.audit.experiments import report, spec, sweep, verdicts
 
     base = spec.read_experiment(experiment) if experiment else spec.Experiment()

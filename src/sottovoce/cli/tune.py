@@ -16,13 +16,16 @@ from sottovoce.engines.registry import open_engine
 from sottovoce.files.queries import read_queries
 from sottovoce.language.models import DEFAULT, optional_encoder
 from sottovoce.search.public_queries import plain_texts, read_public_queries
+from sottovoce.search.registry import DEFAULT_METHOD
 
 
 def tune(
     queries: Annotated[
         Path, typer.Argument(metavar="FILE", help="Harmless sample queries. They are sent as is.")
     ],
-    log: Annotated[list[Path], typer.Option(metavar="FILE", help="Queries that the attacker knows.")],
+    log: Annotated[
+        list[Path], typer.Option(metavar="FILE", help="Public queries. Some may be sent as probes.")
+    ],
     engine: Annotated[
         str | None, typer.Option(metavar="SPEC", help="The engine, if not the config file's.")
     ] = None,
@@ -36,6 +39,7 @@ def tune(
     """Find the best method and settings for an engine, and write them to the config file."""
     from sottovoce.audit.candidates import Candidates
     from sottovoce.audit.tuning import Tuner, usual_options
+    from sottovoce.engines.embedded import EmbeddedEngine
 
     real_number("max-risk", max_risk, 0, 1)
     whole_number("max-requests", max_requests, 1, 100_000)
@@ -44,18 +48,22 @@ def tune(
         raise InputError(f"{queries} holds no query with a word in it.")
     config = read_config()
     hits = config.depth if depth is None else whole_number("depth", depth, 1, MAX_DEPTH)
-    is_local = Path(engine or config.engine or "").expanduser().is_dir()
+    chosen = {**config.parameters, **({"epsilon": config.epsilon} if config.epsilon else {})}
+    if config.method not in (None, DEFAULT_METHOD):
+        print(f"The config file's settings for {config.method} will be replaced.", file=sys.stderr)
+        chosen = {}
     opened = open_engine(engine, None, None, config)
+    is_local = isinstance(opened, EmbeddedEngine)
     try:
         if not (is_local or yes):
-            warning = (
-                f"This sends {len(asked)} sample queries unprotected, and many probes, to {opened.name}."
-            )
-            typer.confirm(f"{warning} Go on?", abort=True, err=True)
+            warning = f"This sends {len(asked)} sample queries unprotected to {opened.name}, and many probes."
+            typer.confirm(f"{warning} Some are lines of {log[0]}. Go on?", abort=True, err=True)
         candidates = Candidates(read_public_queries(*log), asked, optional_encoder(encoder))
         tuner = Tuner(opened, hits or opened.capabilities.depth, asked, candidates)
         outcomes = list(
-            tuner.try_all(usual_options(candidates.encoder is not None, log[0]), max_risk, max_requests)
+            tuner.try_all(
+                usual_options(candidates.encoder is not None, log[0], chosen), max_risk, max_requests
+            )
         )
     finally:
         opened.close()

@@ -9,7 +9,9 @@ import pyterrier as pt
 from sottovoce.client import Client
 from sottovoce.core.errors import InputError
 from sottovoce.core.types import Hit, Probe
+from sottovoce.core.unattended import tell_the_user
 from sottovoce.engines.base import Engine
+from sottovoce.search.query import query_words
 
 _ADDED = ["docno", "text", "score", "rank", "receipt"]
 
@@ -57,8 +59,11 @@ class PrivateRetriever(pt.Transformer):
 
     def transform(self, topics: pd.DataFrame) -> pd.DataFrame:
         columns, rows = self.transform_outputs(list(topics.columns)), []
+        for query in topics["query"]:
+            query_words(query)  # Refuses a bad topic before any is sent.
         for topic in topics.to_dict("records"):
             answer = self._client.search(topic["query"], top=self._top)
+            tell_the_user(answer.warnings, [f"Topic {topic['qid']}: {note}" for note in answer.notes])
             for rank, hit in enumerate(answer.results):
                 rows.append(
                     topic

@@ -16,10 +16,13 @@ from sottovoce.core.types import Ints
 _DATA = Path(__file__).parent / "data"
 # Keys are chosen from these files, so they are as fixed as the codebook.
 _WORDS_SHA256 = "09b2e5829c0f433c8e9af46524691e68a44b2c26e6481b19038cbfb2db27bbbe"
-_FACTS_SHA256 = "8062848128920b93ad31be8673a6a74d8762c6bd9eb33690ce0723233ae5777d"
+_FACTS_SHA256 = "e1e01b5cbc6e69514588509b4c0ac2a6ab0ba38443952e2e052328c6602f311b"
 
 UNKNOWN_RARITY = 800
 """Just rarer than the rarest listed word."""
+RARE_SALIENCE = 56
+"""The usual salience of words too rare to have been measured."""
+FACTS = ("rarity", "family_rarity", "naming", "salience")
 
 
 class Naming(IntFlag):
@@ -44,6 +47,8 @@ class Lexicon:
     family_rarity: Ints
     """The rarity of all the words that share this word's stem, taken together."""
     naming: Ints
+    salience: Ints
+    """In percent, how much of a phrase's meaning the word tends to carry."""
 
     def find(self, word: str) -> int | None:
         place = bisect_left(self.words, word)
@@ -57,6 +62,10 @@ class Lexicon:
         place = self.find(word)
         return UNKNOWN_RARITY if place is None else int(self.family_rarity[place])
 
+    def salience_of(self, word: str) -> int:
+        place = self.find(word)
+        return RARE_SALIENCE if place is None else int(self.salience[place])
+
     def naming_of(self, word: str) -> Naming:
         place = self.find(word)
         return Naming.POSSIBLE if place is None else Naming(int(self.naming[place]))
@@ -69,4 +78,4 @@ class Lexicon:
 def english() -> Lexicon:
     words = lzma.decompress(read_pinned(_DATA / "english-words.txt.xz", _WORDS_SHA256)).decode().split()
     with np.load(io.BytesIO(read_pinned(_DATA / "english-facts.npz", _FACTS_SHA256))) as facts:
-        return Lexicon(words, facts["rarity"], facts["family_rarity"], facts["naming"])
+        return Lexicon(words, *(facts[fact] for fact in FACTS))

@@ -29,6 +29,11 @@ def find_names(words: Sequence[str], lexicon: Lexicon) -> list[bool]:
 
 
 def may_be_a_name(words: Sequence[str], place: int, lexicon: Lexicon) -> bool:
-    """Whether a word is a common name as well as a word, with nothing beside it to settle which."""
-    is_eponym = place + 1 < len(words) and words[place + 1] in _AFTER_AN_EPONYM
-    return Naming.COMMON in lexicon.naming_of(words[place]) and not is_eponym
+    """Whether a word is a common name as well as a word, or an odd word beside a name ("sanjay gupta")."""
+    if place + 1 < len(words) and words[place + 1] in _AFTER_AN_EPONYM:
+        return False
+    naming = lexicon.naming_of(words[place])
+    if Naming.POSSIBLE not in naming:
+        return Naming.COMMON in naming
+    beside = {*words[max(place - 1, 0) : place + 2]} - STOP_WORDS
+    return any(Naming.ONLY in lexicon.naming_of(word) for word in beside)

@@ -53,9 +53,9 @@ def is_number(word: str) -> bool:
 
 
 def stems(words: Sequence[str]) -> list[str]:
-    # A stemmer keeps state, so threads must not share one.
+    # Threads must not share a stemmer. Its cache is off: that is no slower, and it would hold users' words.
     if not hasattr(_per_thread, "stemmer"):
-        _per_thread.stemmer = Stemmer.Stemmer("english")
+        _per_thread.stemmer = Stemmer.Stemmer("english", 0)
     stemmed: list[str] = _per_thread.stemmer.stemWords(words)
     return stemmed
 

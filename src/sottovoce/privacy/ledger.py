@@ -147,7 +147,7 @@ class Transaction:
         )
 
     def _refuse_past(self, cap: float, cost: float | None) -> None:
-        mend = "Nothing was sent. Change the cap with `sottovoce ledger cap`."
+        mend = "Nothing was sent. Caps are set by `sottovoce ledger cap`, --cap and the config file."
         if cost is None:
             raise BudgetError(
                 f"This search has no guarantee, so it cannot fit under the cap of {cap:g}. {mend}"

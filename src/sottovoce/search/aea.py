@@ -69,6 +69,8 @@ class Aea(Heuristic):
             picked = (each[choice] for each, choice in zip(names, choices[row], strict=True))
             parts = ([slot] if isinstance(slot, str) else next(picked) for slot in slots)
             probes[tuple(word for part in parts for word in part)] = None
+            # A broader sense can be spelled like the word itself.
+            probes.pop(query, None)
             if len(probes) == self._count:
                 break
         return list(probes)

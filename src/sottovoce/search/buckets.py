@@ -41,7 +41,7 @@ _OTHER_CODEBOOK = (
 )
 _OWN_KEY = (
     "One word of your query, the key, is usually sent among the others, and a one-word query is sent whole. "
-    "You can deny that it was yours, but it is not secret."
+    "You can deny that it was yours, but it is not secret. A name that our lists lack can be the key."
 )
 _RELATED_KEY = (
     "A word related to your key is sent among the others. The rule that picks it is public, so an attacker "
@@ -60,8 +60,8 @@ _KEY_LEAKS = {
 }
 _UNPROTECTED = (
     "Someone who already has a short list of what you might search for can usually pick the right one.",
-    "Searches whose keys share a bucket send the same probes, so repeats show: over several searches "
-    "the guarantee holds only between histories with the same pattern of repeats.",
+    "The ledger replays a bucket's draw, so repeats show: over several searches the guarantee holds only "
+    "between histories with the same pattern of repeats. Without the ledger, each repeat costs anew.",
     "A few related searches in a row usually give away a word that they share.",
     ADDRESS_AND_TIME,
 )
@@ -118,7 +118,7 @@ class Buckets(Method):
         return [None if key is None else self.codebook.bucket_of(key) for key in keys]
 
     def plans(self, queries: Sequence[Words], rng: np.random.Generator) -> list[Plan]:
-        plans, receipt = [], self._receipt(self.epsilon)
+        plans, receipt = [], self._receipt()
         for home in self.key_buckets(queries):
             truth = uniform_below(self.codebook.size, rng) if home is None else home
             drawn = randomised_response(truth, self.codebook.size, self.epsilon, rng)
@@ -126,43 +126,47 @@ class Buckets(Method):
         return plans
 
     def remembered_plan(self, query: Words, ledger: Transaction, rng: np.random.Generator) -> Plan:
-        (home,) = self.key_buckets([query])
+        home = self._one_bucket(query, ledger)
         truth = int(ledger.digest("keyless", query), 16) % self.codebook.size if home is None else home
         slot = ledger.digest("bucket", self.codebook.checksum, truth)
-        if home is not None:
-            self._keep_to_one_key(query, slot, ledger)
-        # A draw made at a larger epsilon than the one asked for would protect less than the user expects.
-        usable = [(draw.epsilon, draw.value) for draw in ledger.recall(slot) if draw.epsilon]
-        if usable := [(epsilon, value) for epsilon, value in usable if epsilon <= self.epsilon]:
-            epsilon, value = max(usable)
-            return self._plan(int(value), home, replace(self._receipt(epsilon), replayed=True))
+        stored = [int(draw.value) for draw in ledger.recall(slot) if draw.epsilon == self.epsilon]
+        if stored:
+            return self._plan(stored[0], home, replace(self._receipt(), replayed=True))
         drawn = randomised_response(truth, self.codebook.size, self.epsilon, rng)
         ledger.remember(slot, Draw(self.epsilon, str(drawn)))
-        return self._plan(drawn, home, self._receipt(self.epsilon))
+        return self._plan(drawn, home, self._receipt())
 
-    def _keep_to_one_key(self, query: Words, slot: str, ledger: Transaction) -> None:
-        asked = ledger.digest("keys of", sorted(set(query) - STOP_WORDS))
-        used = {draw.value for draw in ledger.recall(asked)}
-        if slot not in used:
-            if used and not self._second_key:
+    def _one_bucket(self, query: Words, ledger: Transaction) -> int | None:
+        """The true bucket. The same words keep it in any order, and no setting changes it unasked."""
+        (home,) = self.key_buckets([query])
+        slot = ledger.digest("keys of", sorted(set(query) - STOP_WORDS))
+        earlier = [tuple(draw.value.split()) for draw in ledger.recall(slot)]
+        book, rule = self.codebook.checksum, f"{self._level if self._related else 'own'}/{self._names}"
+        for *how, bucket in earlier:
+            if how == [book, rule]:
+                return int(bucket)
+        if home is not None:
+            homes = {(other_book, int(bucket)) for other_book, _, bucket in earlier}
+            if homes and (book, home) not in homes and not self._second_key:
                 raise InputError(_SECOND_KEY)
-            ledger.remember(asked, Draw(None, slot))
+            ledger.remember(slot, Draw(None, f"{book} {rule} {home}"))
+        return home
 
-    def retry_plan(self, query: Words) -> Plan:
-        (truth,) = self.key_buckets([query])
+    def retry_plan(self, query: Words, ledger: Transaction) -> Plan:
+        truth = self._one_bucket(query, ledger)
         if truth is None:
             raise InputError("No word of this query can be a key, so a retry cannot help.")
         reason = (
             "A retry sends your key word's bucket without a draw, so the engine can be sure of the bucket."
         )
-        return Plan(self.probes_of(truth), self._receipt(self.epsilon).voided(reason))
+        return Plan(self.probes_of(truth), self._receipt().voided(reason))
 
     def _plan(self, drawn: int, home: int | None, receipt: Receipt) -> Plan:
         notes = (KEYLESS,) if home is None else (MISSED,) if drawn != home else ()
         return Plan(self.probes_of(drawn), receipt, notes)
 
-    def _receipt(self, epsilon: float) -> Receipt:
-        size = self.codebook.size
+    def _receipt(self) -> Receipt:
+        size, epsilon = self.codebook.size, self.epsilon
         return Receipt(
             method=self.name,
             guarantee="pure",
@@ -176,5 +180,5 @@ class Buckets(Method):
                 "caused these probes."
             ),
             unprotected=self._unprotected,
-            parameters={**self.settings, "epsilon": epsilon},
+            parameters=self.settings,
         )

@@ -15,12 +15,11 @@ from sottovoce.core.cache import pack_lines, unpack_lines
 from sottovoce.core.errors import InputError
 from sottovoce.core.pinned import read_pinned
 from sottovoce.core.types import Ints, Probe
-from sottovoce.language.lexicon import Lexicon, english
+from sottovoce.language.lexicon import FACTS, Lexicon, english
 
 _NAME = "english-1"
 _SHA256 = "32cc95402d9b7741708f7289818cadcadbe800ae669083f4150a8627ec5676e7"
 _VERSION = 1
-_FACTS = ("rarity", "family_rarity", "naming")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +74,7 @@ def assemble(name: str, lexicon: Lexicon, bucket: Ints, probe: Ints) -> Codebook
 
 
 def _arrays(lexicon: Lexicon, bucket: Ints, probe: Ints) -> dict[str, np.ndarray]:
-    facts = {name: getattr(lexicon, name) for name in _FACTS}
+    facts = {name: getattr(lexicon, name) for name in FACTS}
     return {"words": pack_lines(lexicon.words), **facts, "bucket": bucket, "probe": probe}
 
 
@@ -94,7 +93,7 @@ def load_codebook(path: Path) -> Codebook:
             version = int(stored["version"])
             if version == _VERSION:
                 name, checksum = unpack_lines(stored["about"])
-                lexicon = Lexicon(unpack_lines(stored["words"]), *(stored[fact] for fact in _FACTS))
+                lexicon = Lexicon(unpack_lines(stored["words"]), *(stored[fact] for fact in FACTS))
                 codebook = assemble(name, lexicon, stored["bucket"], stored["probe"])
                 if codebook.checksum == checksum:
                     return codebook

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from sottovoce.core.types import Ints
-from sottovoce.language.lexicon import Lexicon
+from sottovoce.language.lexicon import RARE_SALIENCE, Lexicon
 from sottovoce.language.tokens import STOP_WORDS
 
 PROBES = 20
@@ -37,7 +37,10 @@ def word_families(shares: Mapping[str, float], stem: Callable[[list[str]], list[
 
 
 def make_lexicon(
-    shares: Mapping[str, float], families: Sequence[Family], naming: Mapping[str, int]
+    shares: Mapping[str, float],
+    families: Sequence[Family],
+    naming: Mapping[str, int],
+    salience: Mapping[str, int],
 ) -> Lexicon:
     words = sorted(shares)
     together = {word: total for each in families for total in [sum(shares[w] for w in each)] for word in each}
@@ -45,7 +48,8 @@ def make_lexicon(
         np.round(-100 * np.log10([table.get(word, shares[word]) for word in words])).astype(np.int16)
         for table in (shares, together)
     )
-    return Lexicon(words, own, family, np.array([naming[word] for word in words], np.uint8))
+    traits = np.array([(naming[word], salience.get(word, RARE_SALIENCE)) for word in words], np.uint8)
+    return Lexicon(words, own, family, *traits.T.copy())
 
 
 def deal(families: Sequence[Family], words: Sequence[str]) -> tuple[Ints, Ints]:

@@ -45,7 +45,8 @@ def build_codebook(sources: list[Path], name: str, language: str, left_out: Iter
     }
     families = word_families(shares, stem)
     naming = {word: _naming(word, general, language) for word in shares}
-    lexicon = make_lexicon(shares, families, naming)
+    salience = {word: general.salience_of(word) for word in shares} if language == "english" else {}
+    lexicon = make_lexicon(shares, families, naming, salience)
     return assemble(name, lexicon, *deal(families, lexicon.words))
 
 

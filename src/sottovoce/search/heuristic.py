@@ -36,7 +36,7 @@ class Heuristic(Method):
         ]
 
     def _plan(self, query: Words, receipt: Receipt, rng: np.random.Generator) -> Plan:
-        probes = [words for words in self.probes_for(query, rng) if words != query]
+        probes = [words for words in self.probes_for(query, rng) if words != query or not self.sends_query]
         if not probes:
             return self.empty_plan(self.why_empty)
         if self.sends_query:

@@ -12,10 +12,11 @@ from sottovoce.search.query import Words
 # Words rarer than one in ten million are often misspellings, or missing from the index.
 _BEST_RARITY = 700
 _REPEAT_BONUS = 50
+_SALIENCE_WEIGHT = 2
 
 
 def choose_key(query: Words, codebook: Codebook, *, names: bool = False) -> str | None:
-    """About the rarest codebook word, whatever the word order.
+    """The codebook word that is rarest and most telling, whatever the word order.
 
     Unless `names` is set, a person's name is no key, and a word that may be one is a last resort.
     """
@@ -27,7 +28,9 @@ def choose_key(query: Words, codebook: Codebook, *, names: bool = False) -> str 
     candidates = [
         (
             names or not may_be_a_name(query, place, lexicon),
-            _REPEAT_BONUS * (uses[bucket, rarity] > 1) - abs(rarity - _BEST_RARITY),
+            _REPEAT_BONUS * (uses[bucket, rarity] > 1)
+            - abs(rarity - _BEST_RARITY)
+            + _SALIENCE_WEIGHT * lexicon.salience_of(query[place]),
             bucket,
             query[place],
         )

@@ -22,7 +22,7 @@ MAX_PROBES = 1_000
 ADDRESS_AND_TIME = (
     "The engine sees your network address and when you search, and a site sees you open its result."
 )
-REPEATS = "A repeated search sends the same probes, so the engine can tell that you repeated it."
+REPEATS = "The ledger replays a repeated search, so the repeat shows. Without it, each one gives more away."
 ONLY_STOP_WORDS = "A query of stop words alone sends nothing, and lies outside the guarantee."
 
 
@@ -97,5 +97,5 @@ class Method(ABC):
         """This method, fitted to a user's habits if it has any use for them."""
         return self
 
-    def retry_plan(self, query: Words) -> Plan:
+    def retry_plan(self, query: Words, ledger: Transaction) -> Plan:
         raise InputError(f"Only buckets can miss, so there is nothing to retry with {self.name}.")

@@ -38,7 +38,7 @@ class Planner:
         method = self.method.for_user(interests) if interests else self.method
         with ledger.transaction(keep=not dry_run) as transaction:
             if retry:
-                plan = method.retry_plan(query)
+                plan = method.retry_plan(query, transaction)
             elif self._randomness.seed is not None:
                 # A seeded draw must never be stored, or a later search would replay it as private.
                 plan = self._admitting_seed(method.plans([query], self._randomness.fresh())[0])

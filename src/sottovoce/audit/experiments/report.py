@@ -85,8 +85,10 @@ _COVERS: Columns = {
 
 
 def _table(report: Report, rows: list[Row], columns: Columns) -> None:
+    """Columns with nothing in them are left out."""
+    shown = {name: cell for name, cell in columns.items() if any(cell(row) is not None for row in rows)}
     report.table(
-        ["Method", *columns], ([row["label"], *(cell(row) for cell in columns.values())] for row in rows)
+        ["Method", *shown], ([row["label"], *(cell(row) for cell in shown.values())] for row in rows)
     )
 
 
@@ -142,10 +144,12 @@ def _utility(report: Report, results: Mapping[str, Any]) -> None:
 
 def _risk(report: Report, results: Mapping[str, Any], rows: list[Row]) -> None:
     report.heading("Identifying the query")
+    repeated = results["follow_ups"]
     report.paragraph(
         "Each figure is the strongest attacker's rate of naming the query first, with ties averaged. "
-        f"Repeats are fresh draws for up to {results['follow_ups']} queries, which the ledger prevents by "
-        "replaying. In the last column the query also goes out once by buckets, under an unrelated codebook."
+        "In the last column the query also goes out once by buckets, under an unrelated codebook."
+        + f" Repeats are fresh draws for up to {repeated} queries; the ledger prevents them."
+        * bool(repeated)
     )
     _table(report, rows, _RISK)
     names = list(dict.fromkeys(name for row in rows for name in row["attackers"]))
@@ -158,9 +162,10 @@ def _risk(report: Report, results: Mapping[str, Any], rows: list[Row]) -> None:
     if not results["encoder"]:
         report.notice("No encoder was used, so the centroid attacker, topics and similarity are missing.")
     report.heading("Guessing part of it")
-    topics = results["commonest_topic"]
+    topics, sessions = results["commonest_topic"], results["sessions"]
     report.paragraph(
-        f"Related searches are {results['sessions']} runs of log queries that share a word."
+        "The attacker makes one guess."
+        + f" Related searches are {sessions} runs of log queries that share a word." * bool(sessions)
         + (
             f" Topics are clusters of the log; always naming the commonest scores {percent(topics)}."
             if topics

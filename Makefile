@@ -1,23 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-QUERY ?= generate a secure random token for a password reset
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+QUERY ?= how do I find the median of a list of numbers
 export QUERY
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint comparison clean
 
-# The demo keeps its own ledger, so that it leaves yours alone.
+# The demo starts a ledger of its own each time, so that it leaves yours alone.
 demo: .venv/.base .demo/index
+	@rm -rf .demo/home
 	SOTTOVOCE_HOME=.demo/home $(BIN)/sottovoce search "$$QUERY" --engine .demo/index --top 5
 
-test: .venv/.dev
-	$(BIN)/python -m pytest
+test: .venv/.test
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+comparison: .venv/.test
+	$(BIN)/python benchmarks/peers.py
+	SOTTOVOCE_HOME=.bench/home $(BIN)/sottovoce evaluate --experiment experiments/comparison.toml --out .bench/comparison
+	$(BIN)/python benchmarks/comparison_table.py
 
 clean:
 	rm -rf .venv .demo .bench dist
@@ -27,12 +33,16 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv || (rm -rf .venv; false)
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
+	$(INSTALL) .
 	@touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[dev]'
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[test]'
 	@touch $@ .venv/.base
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/.test .venv/.base
 
 .demo/index: | .venv/.base
 	@mkdir -p .demo

@@ -1,9 +1,9 @@
 """Search without telling the engine your query, and measure whether that worked.
 
-The names below are the public interface. Everything in the subpackages may change between releases.
+The names below, and those that the docs show, are the public interface. The rest may change between releases.
 """
 
-from sottovoce.client import Answer, Client, index, obfuscate
+from sottovoce.client import Answer, Client, Progress, Setup, index, obfuscate
 from sottovoce.core.errors import BudgetError, EngineError, InputError, SottovoceError
 from sottovoce.core.types import Hit
 from sottovoce.privacy.receipt import Receipt
@@ -17,7 +17,9 @@ __all__ = [
     "Hit",
     "InputError",
     "Plan",
+    "Progress",
     "Receipt",
+    "Setup",
     "SottovoceError",
     "index",
     "obfuscate",

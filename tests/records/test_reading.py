@@ -265,3 +265,53 @@ def test_no_cell_fails_or_changes_how_another_is_read(cells):
     for column in columns:
         alone = [column.read(pl.Series([cell], dtype=pl.String))[0] for cell in cells]
         assert column.read(pl.Series(cells, dtype=pl.String)).to_list() == alone
+
+
+@given(st.lists(ODD_CELLS, max_size=6) | st.lists(st.none() | st.floats(), max_size=6))
+@example([0.5, 1.5, 2.5, 1e308, -1e308, float("inf"), float("nan"), None] * 5000)
+@example([2**62, -3, None, 7])
+def test_the_quick_sum_is_that_of_the_steps(cells):
+    cells = pl.Series(cells)
+    for column in (
+        Number("n", "number", -10, 10),
+        Number("n", "integer", 0, 100),
+        Number("n", "integer", 0, 10**12, ","),
+        Number("n", "date", 737000, 739000, "mdy"),
+    ):
+        steps = column.read(cells)
+        assert column.count_and_sum(cells) == (steps.count(), steps.sum())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", "name,note\nKowalski,ill, stable\nBo,flu, mild\nCy,cold, mild\n"),
+        ("t.json", '{"Kowalski": {"age": 3}, "Bo": {"age": 4}}'),
+    ],
+)
+def test_a_draft_does_not_take_a_record_for_the_header(write, name, content):
+    with pytest.raises(InputError, match=r"fewer cells|under keys") as caught:
+        draft_schema(write(name, content))
+    assert "Kowalski" not in str(caught.value)
+
+
+def test_a_draft_says_when_it_skipped_a_title(table, write, monkeypatch):
+    said = []
+    monkeypatch.setattr("sottovoce.files.frames_rows._log.warning", lambda text, line: said.append(line))
+    draft_schema(table)
+    draft_schema(write("t.csv", "Ward report\n" + table.read_text()))
+    assert said == [2]
+
+
+def test_check_finds_rows_that_two_stray_quotes_joined(table, schema, write):
+    row = "Ed,3,4,2021-01-01,North,"
+    _, misfits = check_table(write("t.csv", f'{table.read_text()}{row}"x\n{row}y\n{row}12"\n'), schema)
+    assert [("stray quotes" in each.fault, each.examples) for each in misfits] == [(True, [(6, "")])]
+    assert check_table(write("t.csv", f'{table.read_text()}{row}"x,\ny"\n'), schema) == (5, [])
+
+
+def test_a_json_line_cut_short_does_no_more_harm_at_the_top(exact, schema, write):
+    assert exact(write("t.jsonl", '{\n{"Age": 3}\n{"Age": 4}\n'), schema, "count", "sum:Age") == [
+        [[3]],
+        [[7]],
+    ]

@@ -94,6 +94,7 @@ def test_text_has_a_fixed_length_and_a_guarantee_that_adds_up(notes_schema, smal
     assert texts[0].startswith("people water money")
     assert "kowalski" not in texts[2].lower()
     assert (stats.receipt.guarantee, stats.receipt.epsilon_total) == ("pure", 120_001)
+    assert any("vectors are taken as public" in leak for leak in stats.receipt.unprotected)
     assert "eyes only" in report.read_text()
     assert "Kowalski" not in json.dumps(stats.to_dict())
 
@@ -122,3 +123,9 @@ def test_bad_settings_cost_nothing(table, schema, tmp_path, settings, message):
     with pytest.raises(InputError, match=message):
         release_table(table, schema, **settings | {"out": tmp_path / settings["out"]})
     assert Ledger().accounts() == []
+
+
+def test_the_schema_is_not_overwritten(table, schema, write):
+    misnamed = write("schema.csv", schema.read_text())
+    with pytest.raises(InputError, match="one of the inputs"):
+        release_table(table, misnamed, misnamed, epsilon=1)

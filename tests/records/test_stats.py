@@ -179,3 +179,19 @@ def test_a_row_moves_a_round_of_k_means_by_no_more_than_is_paid_for():
     rounds = clustering.measurements(1, share=1)
     assert (np.abs(seen[0]).sum(), np.linalg.norm(seen[0])) == pytest.approx((rounds[0].l1, rounds[0].l2))
     assert sum(each.share for each in rounds) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("ceiling", "said"), [(None, "no bound on all outcomes"), (2, "the ceiling, 2.")])
+def test_an_epsilon_from_a_noisy_count_is_not_claimed_for_all_outcomes(ceiling, said):
+    frame = pl.DataFrame({"x": np.tile(VALUES, 30)})
+    stats = table_stats(frame, SCHEMA, ["mean:x"], within=0.5, count_epsilon=0.1, epsilon=ceiling)
+    assert said in stats.receipt.summary
+
+
+def test_the_receipt_owns_that_part_of_a_unit_moves_twice_as_much(exact):
+    schema = SCHEMA | {"unit": {"column": "home", "max_rows": 1}}
+    frame = pl.DataFrame({"home": [1, 1], "copy": [1, 2]})
+    whole, part = (np.array(exact(each, schema, "histogram:copy")) for each in (frame, frame[1:]))
+    assert np.abs(whole - part).sum() == 2
+    receipt = table_stats(frame, schema, ["count"], epsilon=1).receipt
+    assert any("twice epsilon" in leak for leak in receipt.unprotected)

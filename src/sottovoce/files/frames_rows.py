@@ -6,6 +6,7 @@ damage to the file as a whole, can make it fail.
 
 import io
 import json
+import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,6 +34,7 @@ _FENCE = "```"
 _TOP = re.compile(rb"[^A-Za-z\x80-\xff]*[^\r\n]*[\r\n]\x00?")
 _DATUM = re.compile(r"[-+]?\d+[.,]\d+|\d+[-/.]\d+[-/.]\d+.*|\d{1,3}|\d{5,}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_log = logging.getLogger("sottovoce")
 
 
 @dataclass(frozen=True)
@@ -84,14 +86,29 @@ def read_header(source: str | Path) -> list[str]:
         with _open_private(source) as file:
             if looks_like_json(file):
                 if first := next((each for _, each in _json_objects(file) if each), None):
+                    if all(isinstance(value, dict) for value in first.values()):
+                        raise InputError(
+                            f"{file.name} holds objects under keys, which may name people. "
+                            "Write one object a line."
+                        )
                     return list(first)
                 raise InputError(f"{file.name} holds no JSON object. Write one object a line.")
             top = max((rows for _, rows in _tops(file)), key=_steadiness)
     width = _usual_width(top)
-    header = next((cells for _, cells in top if len(filled(cells)) >= width), [])
+    place = next((at for at, (_, cells) in enumerate(top) if len(filled(cells)) >= width), 0)
+    # Rows with stray separators are wider than their header, and the first would pass for it.
+    for line, cells in top[:place]:
+        if sum(bool(cell.strip()) for cell in cells) > 1:
+            raise InputError(
+                f"{source_name(source)}, line {line}: fewer cells than the rows below. If it is a title, "
+                "remove it. If it is the header, name every column and quote cells that hold the separator."
+            )
+    line, header = top[place] if top else (0, [])
     names = [cell.strip() for cell in header if cell.strip()]
     if not names or any(_DATUM.fullmatch(name) or len(name) > _LONGEST_NAME for name in names):
         raise InputError(f"{source_name(source)} has no header. Add a first row that names the columns.")
+    if place:
+        _log.warning("Line %d was taken as the header. Make sure that it is no one's record.", line)
     return names
 
 
@@ -210,7 +227,17 @@ def _entries(rows: Iterable[tuple[int, list[str], str]], layout: Layout, wanted:
             continue
         if cells[0].strip(" :").lower() in _TOTALS:
             fault = fault or "may be a row of totals, which counts as one more person. If so, remove it"
+        if _spans_rows(cells, layout):
+            fault = fault or "spans lines that each look like a row. If they are, remove the stray quotes"
         yield Entry(line, [cells[at] for at in places], fault)
+
+
+def _spans_rows(cells: list[str], layout: Layout) -> bool:
+    """Two stray quotes make one valid cell of the rows between them. Only the steward can tell."""
+    text = layout.separator.join(cells)
+    if "\n" not in text or not layout.separator or layout.width < 2:
+        return False
+    return all(line.count(layout.separator) == layout.width - 1 for line in text.split("\n"))
 
 
 class _OpenQuoteError(InputError):
@@ -253,8 +280,9 @@ def _split_leniently(
 
 def _json_objects(file: TextFile) -> Iterator[tuple[int, dict[str, object] | None]]:
     """JSON lines are read one at a time. Any other JSON must be valid as a whole."""
-    opening = file.head[0][1].strip() if file.head else ""
-    if _WHOLE_JSON.match(opening):
+    opening, second, *_ = [text.strip() for _, text in file.head if text.strip()] + ["", ""]
+    is_cut_line = opening == "{" and second.startswith("{")
+    if _WHOLE_JSON.match(opening) and not is_cut_line:
         for number, value in json_values(file):
             rows = _unwrapped(value) if opening == "{" else [value]
             yield from ((number, each if isinstance(each, dict) else None) for each in rows)

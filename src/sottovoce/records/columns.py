@@ -16,6 +16,8 @@ from sottovoce.core.types import Ints
 from sottovoce.files.frames_values import map_distinct, read_dates, read_numbers
 
 _SIGNIFICANT_DIGITS = 9
+# Few enough to stay in the cache, and for their steps to add up exactly as floats.
+_SUMMED_AT_ONCE = 2**15
 _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 
 
@@ -72,6 +74,22 @@ class Number:
     def read(self, cells: pl.Series) -> pl.Series:
         parsed = self.parse(cells)
         return parsed.to_frame("value").select(self.steps(parsed, "value")).to_series()
+
+    def count_and_sum(self, cells: pl.Series) -> tuple[int, int]:
+        """Those of `read`, without making the column of steps."""
+        values, count, total = self.parse(cells).to_numpy(), 0, 0
+        scale, buffer = 10.0**self.places, np.empty(_SUMMED_AT_ONCE)
+        low, high = float(self.low), float(self.high)
+        # A warning would give away a huge cell.
+        with np.errstate(all="ignore"):
+            for start in range(0, len(values), _SUMMED_AT_ONCE):
+                part = values[start : start + _SUMMED_AT_ONCE]
+                if not (finite := np.isfinite(part)).all():
+                    part = part[finite]
+                steps = np.multiply(part, scale, out=buffer[: len(part)])
+                np.rint(steps.clip(low, high, out=steps), out=steps)
+                count, total = count + len(steps), total + int(steps.sum())
+        return count, total
 
     def filled(self, cells: pl.Series) -> Ints:
         """Steps, with the middle of the bounds in place of what is missing."""

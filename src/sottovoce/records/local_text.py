@@ -27,6 +27,10 @@ class TextNoise(CellNoise):
             f"A word gets epsilon {epsilon / column.words:.3g}; above about 5, words and unrecognised names "
             "start to come out as themselves or as close relatives.",
         )
+        if vectors is not None:
+            self.leaks += (
+                f"{column.name}: the vectors are taken as public. Any trained on these texts would leak.",
+            )
 
     def release(self, cells: pl.Series) -> Sequence[object]:
         # Cut first, so that no text is long enough to be refused.

@@ -42,10 +42,11 @@ def release_table(
     `columns` picks columns, and may give each its own epsilon. The others share what is left of `epsilon`.
     `report` is a before-and-after page, which is not private.
     """
+    inputs = (source, schema, vectors)
     schema, out = read_schema(schema), Path(out)
     budgets, suffix = _budgets(schema, epsilon, columns), output_suffix(out)
     for path in (out, receipt_path(out), *([Path(report)] if report else [])):
-        check_destination(path, source)
+        check_destination(path, *inputs)
     if report and Path(report).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report} must end in .html.")
     noises = {column: _noise(column, budget / schema.max_rows, vectors) for column, budget in budgets.items()}

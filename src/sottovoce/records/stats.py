@@ -23,7 +23,7 @@ from sottovoce.records.noise import Noise, calibrate, noise_receipt, valid_delta
 from sottovoce.records.schema import Schema, SchemaSource, read_schema
 from sottovoce.records.statistics import DEFAULT_BINS, Count, Statistic, Value, parse_statistics
 from sottovoce.records.tally import tally
-from sottovoce.records.units import capped_frames, common_leaks, promise
+from sottovoce.records.units import capped_frames, common_leaks, partial_leaks, promise
 
 MOST_TOTALS = 500_000
 
@@ -180,10 +180,16 @@ class _Query:
             )
         epsilon = self.epsilon_for(within, rows, ceiling, paid)
         stats = self._released(totals, epsilon)
+        beforehand = (
+            "With no --epsilon as a ceiling, this run set no bound on all outcomes."
+            if ceiling is None
+            else f"The bound on all outcomes is the ceiling, {ceiling:g}."
+        )
         receipt = replace(
             stats.receipt,
             epsilon=paid + epsilon,
-            summary=f"{stats.receipt.summary} Epsilon was chosen from a noisy count, whose cost it includes. "
+            summary=f"{stats.receipt.summary} Epsilon was chosen from a noisy count, whose cost it includes, "
+            f"so it bounds only the outcomes with that count. {beforehand} "
             f"The goal holds for groups of at least {rows:,.0f} rows.",
             parameters={**stats.receipt.parameters, "count_epsilon": paid, "rows": rows},
         )
@@ -222,7 +228,7 @@ class _Query:
             method="table-stats",
             unit=self.schema.unit,
             summary=promise(self.schema),
-            unprotected=common_leaks(self.schema),
+            unprotected=(*common_leaks(self.schema), *partial_leaks(self.schema)),
             parameters={
                 "dataset": self.schema.dataset,
                 "noise": noises[0].kind,

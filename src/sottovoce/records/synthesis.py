@@ -28,7 +28,7 @@ from sottovoce.records.columns import Category, Text
 from sottovoce.records.features import content_words
 from sottovoce.records.noise import Measurement, Noise, calibrate, noise_receipt, valid_delta
 from sottovoce.records.schema import SchemaSource, read_schema
-from sottovoce.records.units import capped_frames, common_leaks, promise
+from sottovoce.records.units import capped_frames, common_leaks, partial_leaks, promise
 
 DEFAULT_VOCABULARY = 5_000
 _FUNCTION_WORDS = 40
@@ -82,7 +82,7 @@ def synthesize(
         method="synthesize",
         unit=schema.unit,
         summary=promise(schema),
-        unprotected=common_leaks(schema),
+        unprotected=(*common_leaks(schema), *partial_leaks(schema)),
         parameters={"dataset": schema.dataset, "noise": noises[0].kind, "max_rows": each},
     )
     Ledger().check_release(schema.dataset, receipt)

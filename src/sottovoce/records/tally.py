@@ -29,6 +29,11 @@ def tally(
         *(pl.col(f"steps{at}").count().alias(f"count{at}") for at in summed),
     ]
     for frame in frames:
+        if not by and len(scalars) == len(statistics):
+            found = _ungrouped(frame, numbers)
+            for statistic, total in zip(statistics, totals, strict=True):
+                total += _scalar_totals(statistic, found, numbers)
+            continue
         # Grouping by the raw cells first leaves only the distinct ones to be matched to categories.
         cells = pl.DataFrame(
             {"any": frame.to_series()}
@@ -48,6 +53,13 @@ def tally(
             if isinstance(statistic, Histogram):
                 _count_bins(total, statistic, table, by, numbers)
     return totals
+
+
+def _ungrouped(frame: pl.DataFrame, numbers: list[Number]) -> pl.DataFrame:
+    found = {"rows": frame.height}
+    for at, column in enumerate(numbers):
+        found[f"count{at}"], found[f"sum{at}"] = column.count_and_sum(frame[column.name])
+    return pl.DataFrame([found])
 
 
 def _grouped(

@@ -16,7 +16,7 @@ from sottovoce.records.columns import Category, Text
 from sottovoce.records.features import named_features
 from sottovoce.records.noise import UP_TO_DELTA, valid_delta
 from sottovoce.records.schema import Schema, SchemaSource, read_schema
-from sottovoce.records.units import capped_frames, common_leaks, promise, unit_ids
+from sottovoce.records.units import capped_frames, common_leaks, partial_leaks, promise, unit_ids
 
 _MOST_LABELS = 1000
 _PLAIN = "This model was trained without privacy, and may give away its training texts."
@@ -63,7 +63,11 @@ def train(
         epsilon=epsilon or 0.0,
         delta=delta,
         summary=promise(schema) + UP_TO_DELTA,
-        unprotected=(*common_leaks(schema), "Settings that were chosen by trying them on the same records."),
+        unprotected=(
+            *common_leaks(schema),
+            *partial_leaks(schema),
+            "Settings that were chosen by trying them on the same records.",
+        ),
         parameters={"dataset": schema.dataset, "max_rows": schema.max_rows, **vars(schedule)}
         | ({"noise_multiplier": noise, "clip": CLIP} if noise else {}),
     )

@@ -49,6 +49,16 @@ def promise(schema: Schema) -> str:
     return f"Adding or removing {protected(schema)} makes no outcome over e^epsilon times likelier."
 
 
+def partial_leaks(schema: Schema) -> tuple[str, ...]:
+    """When one of a unit's rows goes, a later one can take its place: a removal and an addition."""
+    if schema.unit_column is None:
+        return ()
+    return (
+        f"Some of the rows of one {schema.unit_column}, such as one member's of a group, "
+        "are protected only as two units would be: at twice epsilon.",
+    )
+
+
 def common_leaks(schema: Schema) -> tuple[str, ...]:
     if schema.unit_column is None:
         linked = (
@@ -61,5 +71,7 @@ def common_leaks(schema: Schema) -> tuple[str, ...]:
     return (
         linked,
         "The schema is taken as public. Bounds or categories copied from the table would leak.",
+        "Each record is taken to be read as one row, and to hold nothing computed from others, such as "
+        "totals or ranks. `table check` finds rows of totals and stray quotes.",
         "What holds for people in general can be learnt, and may apply to any one of them.",
     )

@@ -19,7 +19,8 @@ def looks_like_trec_documents(file: TextFile) -> bool:
 
 
 def trec_document_records(file: TextFile) -> Iterator[Record]:
-    opened, parts = 0, []
+    opened = 0
+    parts: list[str] = []
     for line, text in file.lines:
         *ended, rest = _END.split(text)
         for part in ended:

@@ -25,7 +25,9 @@ from sottovoce.search.public_queries import read_public_queries
 from sottovoce.search.ranking import rank
 
 DEPTH = 100
-WHOLE_POOLS_EACH, TIMED_EACH = 4, 1
+# Encoding is slow, so the cascade is measured on a sample.
+QUERIES_EACH = 43
+WHOLE_POOLS_EACH, TIMED_EACH = 2, 1
 
 
 class Remembering:
@@ -48,6 +50,10 @@ class Searches:
             for each in self.collections
             for words in [[tuple(text.split()) for text in each.queries.values()]]
         }
+
+    def sample(self, collection):
+        asked = self.asked[collection.name]
+        return [asked[at] for at in np.random.default_rng(0).permutation(len(asked))[:QUERIES_EACH]]
 
     def pool(self, probes):
         return pool_hits(self.engine.fetch(probes, DEPTH))
@@ -74,32 +80,30 @@ def report_risk(searches, data):
     print(f"Identified, of {len(truths)} queries among {len(candidates):,}: {rates}", flush=True)
 
 
-def report_quality(searches):
+def report_quality(searches, ranker, encoder, chosen):
     pairs = []
     for collection in searches.collections:
         scores = [
             [
-                searches.ndcg(collection, query, rank(words, searches.pool(probes), Remembering()))
+                searches.ndcg(collection, query, rank(words, searches.pool(probes), encoder))
                 for probes in (plan.probes, [Probe(words)])
             ]
-            for query, words, plan in track(searches.asked[collection.name], collection.name)
+            for query, words, plan in track(chosen(collection), collection.name)
         ]
         pairs.append(tuple(np.array(scores).T))
         private, plain = np.mean(scores, axis=0)
         print(
-            f"{collection.name}: {private:.3f} of {plain:.3f} = {private / plain:.3f}", flush=True
+            f"{ranker}, {collection.name}: {private:.3f} of {plain:.3f} = {private / plain:.3f}", flush=True
         )
     kept, (low, high) = mean_ratio(pairs)
-    print(f"Kept {kept:.3f} ({low:.3f} to {high:.3f})", flush=True)
+    print(f"{ranker}: kept {kept:.3f} ({low:.3f} to {high:.3f})", flush=True)
 
 
 def report_cascade(searches):
     """Against the same ranker with the whole pool as its shortlist. Only the timed runs go uncached."""
-    rng, quality, seconds = np.random.default_rng(0), [], []
+    quality, seconds = [], []
     for collection in searches.collections:
-        asked = searches.asked[collection.name]
-        for number, at in enumerate(rng.choice(len(asked), WHOLE_POOLS_EACH, replace=False)):
-            query, words, plan = asked[at]
+        for number, (query, words, plan) in enumerate(searches.sample(collection)[:WHOLE_POOLS_EACH]):
             pool, is_timed, scores, times = searches.pool(plan.probes), number < TIMED_EACH, [], []
             for options in ({}, {"shortlist": len(pool)}):
                 start = time.process_time()
@@ -118,7 +122,8 @@ def main() -> None:
     searches = Searches(data)
     print(f"{len(searches.engine):,} passages", flush=True)
     report_risk(searches, data)
-    report_quality(searches)
+    report_quality(searches, "lexical", None, lambda collection: searches.asked[collection.name])
+    report_quality(searches, "cascade", Remembering(), searches.sample)
     report_cascade(searches)
 
 

@@ -39,7 +39,7 @@ def main(wordnet: Path) -> None:
     frequencies = public_frequencies()
     families = word_families(frequencies, stems)
     lexicon = make_lexicon(frequencies, families, classify(frequencies, wordnet), salience(families))
-    bucket, probe = deal(families, lexicon.words)
+    bucket, probe = deal(families, lexicon)
 
     words_file = PACKAGE / "language/data/english-words.txt.xz"
     facts_file = PACKAGE / "language/data/english-facts.npz"

@@ -234,7 +234,7 @@ def test_a_bad_experiment_is_refused_before_anything_is_written(experiment, tmp_
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("name", "cells"), [("quipu", 66), ("wbb", 52), ("covers", 17), ("comparison", 22)])
+@pytest.mark.parametrize(("name", "cells"), [("quipu", 66), ("wbb", 52), ("covers", 17), ("comparison", 21)])
 def test_the_shipped_experiments_are_valid(name, cells):
     found = {
         path.stem: read_experiment(path)

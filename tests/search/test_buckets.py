@@ -106,7 +106,7 @@ def test_word_order_does_not_change_the_key(words):
 
 def test_the_codebook_is_the_pinned_one(tmp_path):
     sent = "\n".join(probe.text for bucket in range(0, 1000, 37) for probe in CODEBOOK.write_out(bucket, 20))
-    assert (CODEBOOK.size, hashlib.sha256(sent.encode()).hexdigest()[:16]) == (1000, "5931e296951c1131")
+    assert (CODEBOOK.size, hashlib.sha256(sent.encode()).hexdigest()[:16]) == (1150, "a680943ca79a3fe9")
     (tmp_path / "changed").write_text("x")
     with pytest.raises(SottovoceError, match="checksum"):
         read_pinned(tmp_path / "changed", CODEBOOK.checksum)
@@ -115,7 +115,7 @@ def test_the_codebook_is_the_pinned_one(tmp_path):
 def test_every_bucket_has_twenty_probes_of_at_most_sixteen_words():
     sent = CODEBOOK.probe >= 0
     sizes = np.bincount(CODEBOOK.bucket[sent].astype(int) * 20 + CODEBOOK.probe[sent])
-    assert (len(sizes), sizes.min(), sizes.max()) == (20_000, 1, 16)
+    assert (len(sizes), sizes.min(), sizes.max()) == (23_000, 1, 16)
 
 
 def test_abusive_words_are_left_out_and_clinical_ones_are_not():
@@ -128,7 +128,7 @@ def test_abusive_words_are_left_out_and_clinical_ones_are_not():
 @pytest.mark.parametrize("count", [1, 7, 60, 1000])
 def test_any_number_of_probes_holds_the_same_words(count):
     assert sorted(words_of(500, count)) == sorted(words_of(500))
-    assert len(CODEBOOK.write_out(500, count)) == min(count, 260)
+    assert len(CODEBOOK.write_out(500, count)) == min(count, 196)
 
 
 def test_a_keyless_query_gets_a_steady_bucket_and_only_the_user_is_told():

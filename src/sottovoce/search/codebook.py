@@ -18,7 +18,7 @@ from sottovoce.core.types import Ints, Probe
 from sottovoce.language.lexicon import FACTS, Lexicon, english
 
 _NAME = "english-1"
-_SHA256 = "32cc95402d9b7741708f7289818cadcadbe800ae669083f4150a8627ec5676e7"
+_SHA256 = "959fbe2f9f419d87697d58f86930e3c8887cdee4c113e761fbf6429ea9c53905"
 _VERSION = 1
 
 

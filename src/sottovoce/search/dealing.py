@@ -2,18 +2,20 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, cycle, islice
 
 import numpy as np
 
 from sottovoce.core.types import Ints
-from sottovoce.language.lexicon import RARE_SALIENCE, Lexicon
+from sottovoce.language.lexicon import RARE_SALIENCE, Lexicon, Naming
 from sottovoce.language.tokens import STOP_WORDS
 
 PROBES = 20
 # Buckets, words in each, and how many of those get a probe to themselves. Common words are keys so often
 # that one would dominate a bucket of rare words and be guessed, so they share buckets with their like.
-_TIERS = ((50, 40, 0), (150, 20, 0), (800, 260, 4))
+_TIERS = ((50, 40, 0), (150, 20, 0), (950, 229, 5))
+_LONGEST_PROBE = 16
 
 Family = list[str]
 """Words that share a stem, commonest first."""
@@ -52,20 +54,31 @@ def make_lexicon(
     return Lexicon(words, own, family, *traits.T.copy())
 
 
-def deal(families: Sequence[Family], words: Sequence[str]) -> tuple[Ints, Ints]:
+def deal(families: Sequence[Family], lexicon: Lexicon) -> tuple[Ints, Ints]:
     """Each word's bucket and probe, or -1. A tier's buckets each get one of every run of like frequency."""
-    place = {word: at for at, word in enumerate(words)}
-    bucket, probe = np.full(len(words), -1, np.int16), np.full(len(words), -1, np.int8)
-    first = dealt = 0
-    for most_buckets, most_words, alone in _TIERS:
-        count = min(most_buckets, (len(families) - dealt) // PROBES)
-        for layer in range(min(most_words, (len(families) - dealt) // count) if count else 0):
-            # Back and forth over the probes, so that each expects about as many hits.
-            lap, step = divmod(layer - alone, PROBES - alone)
-            number = layer if layer < alone else alone + step if lap % 2 == 0 else PROBES - 1 - step
-            for home, family in enumerate(sorted(families[dealt : dealt + count], key=_shuffled), first):
+    place = {word: at for at, word in enumerate(lexicon.words)}
+    bucket, probe = np.full(len(place), -1, np.int16), np.full(len(place), -1, np.int8)
+    only_names = {
+        word for word, naming in zip(place, lexicon.naming.tolist(), strict=True) if naming & Naming.ONLY
+    }
+    words = [family for family in families if not only_names.issuperset(family)]
+    names = [family for family in families if only_names.issuperset(family)]
+
+    def lay(waiting: list[Family], homes: range, numbers: Iterable[int]) -> None:
+        for number in islice(numbers, len(waiting) // len(homes)):
+            for home, family in zip(homes, sorted(waiting[: len(homes)], key=_shuffled), strict=True):
                 bucket[[place[word] for word in family]] = home
                 probe[place[family[0]]] = number
-            dealt += count
-        first += count
+            del waiting[: len(homes)]
+
+    for tier, (most_buckets, most_words, alone) in enumerate(_TIERS, 1):
+        first = int(bucket.max()) + 1
+        if not (homes := range(first, first + min(most_buckets, len(words) // PROBES))):
+            break
+        # Names are seldom keys and have many hits, so they get one probe, where they crowd out no other word.
+        has_names = tier == len(_TIERS) and len(names) >= len(homes)
+        lay(names, homes, [PROBES - 1] * _LONGEST_PROBE * has_names)
+        # Back and forth over the shared probes, so that each expects about as many hits.
+        shared = range(alone, PROBES - has_names)
+        lay(words, homes, islice(chain(range(alone), cycle([*shared, *reversed(shared)])), most_words))
     return bucket, probe

@@ -47,7 +47,7 @@ def build_codebook(sources: list[Path], name: str, language: str, left_out: Iter
     naming = {word: _naming(word, general, language) for word in shares}
     salience = {word: general.salience_of(word) for word in shares} if language == "english" else {}
     lexicon = make_lexicon(shares, families, naming, salience)
-    return assemble(name, lexicon, *deal(families, lexicon.words))
+    return assemble(name, lexicon, *deal(families, lexicon))
 
 
 def _corpus_shares(sources: list[Path]) -> dict[str, float]:

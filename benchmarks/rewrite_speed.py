@@ -59,7 +59,8 @@ def scaling(texts: list[str]) -> None:
                 costs.append(cost(source))
             (seconds, memory), (more_seconds, more_memory) = costs
             print(
-                f"{suffix}, {SMALL_INPUT} and {10 * SMALL_INPUT:,} reviews: {seconds:.1f} and {more_seconds:.1f} s "
+                f"{suffix}, {SMALL_INPUT} and {10 * SMALL_INPUT:,} reviews: "
+                f"{seconds:.1f} and {more_seconds:.1f} s "
                 f"({more_seconds / seconds:.1f} x), {memory:.0f} and {more_memory:.0f} MB",
                 flush=True,
             )

@@ -54,7 +54,7 @@ def test_csv_keeps_all_but_the_texts(shouted, content, expected):
 @pytest.mark.parametrize(
     "content",
     [
-        '{"id": 1.10, "text": "x", "deep": {"text": "y"}, "big": 123456789012345678901234567890}\n\n{"text":null}\n',
+        '{"id": 1.10, "text": "x", "deep": {"text": "y"}, "big": 12345678901234567890}\n\n{"text":null}\n',
         '[\n {\n  "text": "x",\n  "n": [1e999]\n },\n {"text": "x", "text": "x"}\n]\n',
     ],
 )

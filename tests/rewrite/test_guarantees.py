@@ -1,4 +1,4 @@
-"""The odds of whole outputs, counted. Each bound is five standard errors wide: false alarms are under 1e-4."""
+"""The odds of whole outputs, counted. Bounds are five standard errors wide: false alarms are under 1e-4."""
 
 import math
 from collections import Counter

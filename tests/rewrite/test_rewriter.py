@@ -105,7 +105,8 @@ def test_the_telling_word_gets_the_least_budget(rewriter, budget):
 
 @pytest.mark.parametrize("mechanism", WORD_LEVEL)
 def test_identifiers_are_never_copied_by_any_mechanism_at_any_budget(rewriter, small_vectors, mechanism):
-    secrets = "you@there.org (555) 123-4567 https://a.org/what/is?it=this 4111111111111111 Zxqvier 李明 😀 www.me.com"
+    secrets = "you@there.org (555) 123-4567 https://a.org/what/is?it=this "
+    secrets += "4111111111111111 Zxqvier 李明 😀 www.me.com"
     vocabulary = set(load_vectors(small_vectors).words)
     for budget in ({"epsilon": 1e-6}, HUGE):
         built = rewriter(method=mechanism, budget="ic", keep_stop_words=True, keep_punctuation=True, **budget)

@@ -27,6 +27,13 @@ def test_a_word_that_fills_the_pool_keeps_its_public_weight_and_decoys_are_dropp
     assert ids(rank(("metformin", "water"), pool, None)) == ["key"] * 99 + ["common"]
 
 
+def test_decoys_do_not_change_the_scores_of_other_documents():
+    matching = [Hit("long", text="liver liver " + "filler " * 200), Hit("short", text="liver filler")]
+    assert rank(("liver",), matching + [Hit("decoy", text="tractor")] * 99, None) == rank(
+        ("liver",), matching, None
+    )
+
+
 def test_the_encoder_sees_the_shortlist_only():
     class Counting:
         def encode(self, texts):

@@ -30,7 +30,10 @@ def term_weights(query: Words) -> dict[str, float]:
 
 def bm25(counts: Floats, lengths: Floats, weights: Sequence[float]) -> Floats:
     """Scores from a documents-by-terms table of counts."""
-    return np.asarray(saturated(counts, lengths[:, None], float(lengths.mean())) @ np.asarray(weights))
+    # Most of a pool answers decoys, and must not set the usual length.
+    matching = lengths[counts.any(axis=1)]
+    usual = float(matching.mean()) if len(matching) else 1.0
+    return np.asarray(saturated(counts, lengths[:, None], usual) @ np.asarray(weights))
 
 
 def lexical_scores(query: Words, texts: Sequence[str]) -> Floats:

@@ -7,6 +7,7 @@ from sottovoce.client import Answer, Client, Progress, Setup, index, obfuscate
 from sottovoce.core.errors import BudgetError, EngineError, InputError, SottovoceError
 from sottovoce.core.types import Hit
 from sottovoce.privacy.receipt import Receipt
+from sottovoce.rewrite import Rewriter, Rewritten
 from sottovoce.search.method import Plan
 
 __all__ = [
@@ -19,6 +20,8 @@ __all__ = [
     "Plan",
     "Progress",
     "Receipt",
+    "Rewriter",
+    "Rewritten",
     "Setup",
     "SottovoceError",
     "index",

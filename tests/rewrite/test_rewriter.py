@@ -219,3 +219,7 @@ def test_bad_settings_are_refused(rewriter, settings):
 def test_what_is_not_a_list_of_texts_is_refused(small_vectors, texts):
     with pytest.raises(InputError):
         list(Rewriter(epsilon=1, vectors=small_vectors).rewrite(texts))
+
+
+def test_a_surname_that_is_a_stop_word_is_not_one_after_a_title():
+    assert split_words("Dr He said he left").stop_words() == [False, False, False, True, False]

@@ -64,7 +64,7 @@ def _show_accounts(accounts: list[Account]) -> None:
             out.print(f"{account.dataset}: the sums leave out {account.unbounded:,} with no guarantee.")
         if len(account.units) > 1:
             units = printable(", ".join(account.units))
-            out.print(f"{account.dataset}: the sums hold only for the smallest unit among: {units}.")
+            out.print(f"{account.dataset}: the units differ ({units}), so the sums are no guarantee.")
 
 
 @app.command()

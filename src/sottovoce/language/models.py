@@ -30,9 +30,9 @@ RECIPES = {
 }
 
 
-def _local_first(name: str, load: Callable[[bool], Any]) -> Any:
+def local_first(name: str, load: Callable[[bool], Any]) -> Any:
     """Load without asking the hub, if the model is already here."""
-    require("models", "sentence_transformers")
+    require("models", "sentence_transformers", "torch")
     from transformers.utils import logging
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -58,7 +58,7 @@ class TransformerEncoder:
 
             return SentenceTransformer(recipe.source, local_files_only=local)
 
-        self._model = _local_first(recipe.source, load)
+        self._model = local_first(recipe.source, load)
         self._pooling = recipe.pooling
 
     def encode(self, texts: Sequence[str]) -> Floats:
@@ -113,7 +113,7 @@ def load_cross_encoder(name: str) -> Callable[[str, Sequence[str]], Floats]:
 
         return CrossEncoder(name, local_files_only=local)
 
-    model = _local_first(name, load)
+    model = local_first(name, load)
     return lambda query, texts: np.asarray(
         model.predict([(query, text) for text in texts], show_progress_bar=False)
     )

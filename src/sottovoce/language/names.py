@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sottovoce.language.lexicon import Lexicon, Naming
 from sottovoce.language.tokens import STOP_WORDS
 
-_TITLES = frozenset({"mr", "mrs", "miss", "dr", "prof", "sir"})
+TITLES = frozenset({"mr", "mrs", "miss", "dr", "prof", "sir"})
 _AFTER_AN_EPONYM = frozenset(
     {"disease", "syndrome", "palsy", "sarcoma", "equation", "theorem", "effect", "constant", "paradox"}
 )
@@ -19,7 +19,7 @@ def find_names(words: Sequence[str], lexicon: Lexicon) -> list[bool]:
         for kind, following in zip(naming, [*words[1:], ""], strict=False)
     ]
     for first in range(len(words) - 1):
-        if words[first] not in _TITLES and Naming.GIVEN not in naming[first]:
+        if words[first] not in TITLES and Naming.GIVEN not in naming[first]:
             continue
         has_initial = len(words[first + 1]) == 1 and first + 2 < len(words)
         last = first + 1 + has_initial

@@ -74,7 +74,7 @@ class Account:
     epsilon_cap: float | None
     delta_cap: float | None
     units: tuple[str, ...]
-    """What the releases protected. The sums hold for the smallest of these."""
+    """What the releases protected. With several, the sums are no guarantee."""
 
     def refuse_past_cap(self, epsilon: float | None, delta: float) -> None:
         if self.epsilon_cap is None or self.delta_cap is None:

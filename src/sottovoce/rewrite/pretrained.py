@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from sottovoce.core.extras import require
-from sottovoce.language.encoder import ModelUnavailableError
+from sottovoce.language.models import local_first
 
 
 def fresh_pretrained(name: str, kind: str, **options: object) -> tuple[Any, Any]:
@@ -13,21 +13,13 @@ def fresh_pretrained(name: str, kind: str, **options: object) -> tuple[Any, Any]
     import transformers
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
     def load(local: bool) -> tuple[Any, Any]:
         model = getattr(transformers, kind).from_pretrained(name, local_files_only=local, **options)
         return transformers.AutoTokenizer.from_pretrained(name, local_files_only=local), model.float()
 
-    try:
-        try:
-            return load(True)
-        except (OSError, ValueError):
-            return load(False)
-    except Exception as error:  # The hub and the library each raise many unrelated types.
-        raise ModelUnavailableError(
-            f"The model {name} could not be downloaded or loaded ({type(error).__name__})."
-        ) from error
+    loaded: tuple[Any, Any] = local_first(name, load)
+    return loaded
 
 
 @cache

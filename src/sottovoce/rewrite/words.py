@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sottovoce.language.lexicon import english
-from sottovoce.language.names import find_names
+from sottovoce.language.names import TITLES, find_names
 from sottovoce.language.tokens import STOP_WORDS, tokenize
 
 HIDDEN = ""
@@ -43,10 +43,11 @@ class Words:
         return [self.text[a:b] for a, b in zip([0, *self.ends], [*self.starts, len(self.text)], strict=True)]
 
     def stop_words(self) -> list[bool]:
-        """Which words are safely stop words: "us" and "who" are, "US" and "WHO" are not."""
+        """Which words are safely stop words: "us" and "who" are, "US" and the "He" of "Dr He" are not."""
         return [
             word in STOP_WORDS
             and self.spelling(place) not in _STOP_WORDS_THAT_NAME
+            and not (place and self.plain[place - 1] in TITLES and self.spelling(place).istitle())
             and bool(_PLAIN_SPELLING.fullmatch(self.spelling(place)))
             for place, word in enumerate(self.plain)
         ]

@@ -10,7 +10,7 @@ from sottovoce.language.encoder import Encoder
 from sottovoce.search.lexical import lexical_scores
 from sottovoce.search.query import Words
 
-SHORTLIST = 48
+SHORTLIST = 36
 _LEXICAL_SHARE = 0.3
 # A document that shares no word with the query and is less similar than this answers a decoy.
 _UNRELATED_COSINE = 0.25

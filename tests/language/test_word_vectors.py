@@ -48,6 +48,7 @@ def test_a_bad_table_leaves_no_cache(tmp_path, home):
 def test_nearest_neighbours_are_exact_and_ordered_across_blocks(points, monkeypatch):
     monkeypatch.setattr(neighbours, "_POINTS_PER_BLOCK", 16)
     monkeypatch.setattr(neighbours, "_WORDS_PER_BLOCK", 10)
+    monkeypatch.setattr(neighbours, "_FEWEST_SCORES", 100)
     vectors, asked = random_vectors(301), np.random.default_rng(1).normal(size=(points, 6))
     assert (neighbours.nearest(vectors, asked, 2) == cdist(asked, vectors.matrix).argsort()[:, :2]).all()
 

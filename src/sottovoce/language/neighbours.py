@@ -5,9 +5,10 @@ import numpy as np
 from sottovoce.core.types import Floats, Ints
 from sottovoce.language.vectors import UNKNOWN, WordVectors
 
-# A block of scores stays in the processor's cache between the product and the search for its best.
-_POINTS_PER_BLOCK = 1024
-_WORDS_PER_BLOCK = 2048
+# Large blocks keep the product near full speed; these make at most 134 MB of scores.
+_POINTS_PER_BLOCK = 8192
+_WORDS_PER_BLOCK = 4096
+_FEWEST_SCORES = 1_000_000
 
 
 def nearest(vectors: WordVectors, points: Floats, count: int = 1) -> Ints:
@@ -35,14 +36,20 @@ def best_by_product(matrix: Floats, points: Floats, count: int = 1, offsets: Flo
 
 def _best_for_block(matrix: Floats, points: Floats, count: int, offsets: Floats | None) -> Ints:
     rows = np.arange(len(points))
-    step = _WORDS_PER_BLOCK * (_POINTS_PER_BLOCK // len(points))
+    step = max(_WORDS_PER_BLOCK, _FEWEST_SCORES // len(points))
     space = np.empty(len(points) * min(step, len(matrix)), np.float32)
     ids, scores = [], []
+    # With many points, copying words beside their offsets is cheaper than a second pass over the scores.
+    folds = offsets is not None and len(points) > matrix.shape[1]
+    if folds:
+        points = np.hstack([points, np.full((len(points), 1), -1, np.float32)])
     for start in range(0, len(matrix), step):
         words = matrix[start : start + step]
         closeness = space[: len(points) * len(words)].reshape(len(points), len(words))
+        if offsets is not None and folds:
+            words = np.hstack([words, offsets[start : start + step, None]])
         np.matmul(points, words.T, out=closeness)
-        if offsets is not None:
+        if offsets is not None and not folds:
             closeness -= offsets[start : start + step]
         for _ in range(count):
             best = closeness.argmax(axis=1)

@@ -6,7 +6,7 @@ from sottovoce.core.types import Floats, Ints
 from sottovoce.language.neighbours import nearest
 from sottovoce.mechanisms.base import EUCLIDEAN, Epsilon, Mechanism
 
-_WORDS_AT_ONCE = 4096
+_WORDS_AT_ONCE = 8192
 
 
 def radial_noise(count: int, width: int, epsilon: Epsilon, rng: np.random.Generator) -> Floats:

@@ -15,8 +15,22 @@ class Preset:
 
 
 PRESETS: dict[Level, Preset] = {
-    "strict": Preset(20, "A related word is the key, so your own words are rarely sent.", ""),
-    "balanced": Preset(20, "The default: your most specific word is the key.", ""),
-    "loose": Preset(60, "The same bucket in up to 60 probes, for engines that give few hits.", ""),
-    "auto": Preset(20, "Strict if the query looks to be about health, money or identity, else balanced.", ""),
+    "strict": Preset(
+        20,
+        "A related word is the key, so your own words are rarely sent.",
+        "keeps 14% of quality; 1.7% identified",
+    ),
+    "balanced": Preset(
+        20, "The default: your most specific word is the key.", "keeps 80% of quality; 3.1% identified"
+    ),
+    "loose": Preset(
+        60,
+        "The same bucket in up to 60 probes, for engines that give few hits.",
+        "keeps 83% (50% at 10 hits); 3.7% identified",
+    ),
+    "auto": Preset(
+        20,
+        "Strict if the query looks to be about health, money or identity, else balanced.",
+        "keeps 62% of quality; 2.9% identified",
+    ),
 }

@@ -159,3 +159,9 @@ def test_published_variants_under_shuffled_ids_are_not(shared_data, tmp_path):
         audit(tmp_path / "shuffled.jsonl", [shared_data / "logs"], variants=20, encoder="none")["identified"]
         < 0.03
     )
+
+
+def test_an_empty_column_of_variants_is_not_taken_for_privacy(tmp_path, public_log):
+    (tmp_path / "variants.csv").write_text("id,text,obfuscatedText\n1,liver dose,\n")
+    with pytest.raises(InputError, match="no variants"):
+        audit(tmp_path / "variants.csv", [public_log], encoder="none")

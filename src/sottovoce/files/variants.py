@@ -48,7 +48,8 @@ def read_variants(source: str | Path) -> list[Variants]:
                 raise file.fault(line, "this id belongs to another query further up. Give each its own.")
             entry.text = entry.text or row.text
             entry.sent += row.sent
-    if not found:
+    # An empty column would otherwise pass for perfect privacy.
+    if not any(variant.strip() for entry in found.values() for variant in entry.sent):
         raise InputError(f"{file.name} holds no variants. {_COLUMNS}")
     return list(found.values())
 

@@ -27,7 +27,7 @@ from sottovoce.search.ranking import rank
 DEPTH = 100
 # Encoding is slow, so the cascade is measured on a sample.
 QUERIES_EACH = 43
-WHOLE_POOLS_EACH, TIMED_EACH = 4, 1
+WHOLE_POOLS_EACH, TIMED_EACH = 7, 1
 
 
 class Remembering:

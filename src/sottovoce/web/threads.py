@@ -14,6 +14,6 @@ T = TypeVar("T")
 async def run_guarded(work: Callable[[], T]) -> T:
     """The pool bounds how much runs at once, but the work gets a thread that ends with it.
 
-    Each thread's stemmer caches the words that it has seen, so lasting threads would grow, and hold queries.
+    So no per-thread state, such as a stemmer's, outlives a search.
     """
     return (await run_in_threadpool(lambda: list(in_threads(guarded, [work], 1))))[0][1]

@@ -1,5 +1,8 @@
 """Exact nearest neighbours by blocked float32 matrix products."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from sottovoce.core.types import Floats, Ints
@@ -9,6 +12,7 @@ from sottovoce.language.vectors import UNKNOWN, WordVectors
 _POINTS_PER_BLOCK = 8192
 _WORDS_PER_BLOCK = 4096
 _FEWEST_SCORES = 1_000_000
+_MOST_THREADS = 8
 
 
 def nearest(vectors: WordVectors, points: Floats, count: int = 1) -> Ints:
@@ -52,9 +56,20 @@ def _best_for_block(matrix: Floats, points: Floats, count: int, offsets: Floats 
         if offsets is not None and not folds:
             closeness -= offsets[start : start + step]
         for _ in range(count):
-            best = closeness.argmax(axis=1)
+            best = _best_columns(closeness)
             ids.append(best + start)
             scores.append(closeness[rows, best])
             closeness[rows, best] = -np.inf
     order = np.argsort(-np.stack(scores, axis=1), axis=1, kind="stable")[:, :count]
     return np.take_along_axis(np.stack(ids, axis=1), order, axis=1)
+
+
+def _best_columns(scores: Floats) -> Ints:
+    """The product runs on every core, so on a large block this pass must too."""
+    threads = min(os.cpu_count() or 1, _MOST_THREADS, len(scores), scores.size // _FEWEST_SCORES)
+    if threads < 2:
+        return np.asarray(scores.argmax(axis=1))
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(
+            list(pool.map(lambda part: part.argmax(axis=1), np.array_split(scores, threads)))
+        )

@@ -170,3 +170,12 @@ def test_only_the_address_of_a_running_head_is_taken(address):
 
     with pytest.raises(InputError, match="HOST:PORT"):
         next(ray_map(address, abs, [1]))
+
+
+def test_a_search_sweep_gives_the_same_results_on_the_cluster(cluster, run, public_log, tmp_path):
+    command = ["evaluate", "--collection", public_log, "--sample", 10, "--log", public_log]
+    command += ["--method", "buckets", "--encoder", "none", "--out"]
+    done = run(*command, tmp_path / "there", "--ray", cluster.address, **cluster.environment)
+    assert done.returncode == 0, done.stderr
+    run(*command, tmp_path / "here")
+    assert (tmp_path / "there/results.csv").read_bytes() == (tmp_path / "here/results.csv").read_bytes()

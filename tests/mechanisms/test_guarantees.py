@@ -171,6 +171,13 @@ def test_the_radius_check_rejects_rescaled_mahalanobis_noise_and_coordinate_lapl
     assert radius_fit(own_metric(rng().laplace(scale=1 / 2.0, size=(40_000, WIDTH)), 0), 2.0) < FALSE_ALARM
 
 
+def test_mahalanobis_takes_vectors_that_are_flat_in_one_direction():
+    flat = WordVectors(WORDS, np.column_stack([VECTORS.matrix, np.ones(SIZE)]))
+    expected = np.eye(WIDTH + 1)
+    expected[:WIDTH, :WIDTH] = Mahalanobis(VECTORS).root * math.sqrt((WIDTH + 1) / WIDTH)
+    assert Mahalanobis(flat).root == pytest.approx(expected, abs=1e-5)
+
+
 def test_cmp_on_a_line_keeps_a_word_as_often_as_laplace_noise_would():
     line = WordVectors(["left", "right"], np.array([[0.0], [2.0]]))
     kept = (Cmp(line).sample(np.zeros(20_000, int), 1.0, rng()) == 0).sum()
@@ -240,7 +247,6 @@ def test_wbb_never_outputs_its_input_even_beside_a_twin():
         lambda: Wbb(VECTORS, k=20, n=21),
         lambda: CusText(VECTORS, k=41),
         lambda: Mahalanobis(VECTORS, lam=1.5),
-        lambda: Mahalanobis(WordVectors(["a", "b"], np.eye(2))),
         lambda: VickreyCmp(VECTORS, t=math.nan),
         lambda: SanTextPlus(VECTORS, w=0),
         lambda: SanTextPlus(VECTORS, p=0),

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sottovoce.core.checks import real_number
-from sottovoce.core.errors import InputError
 from sottovoce.core.progress import track
 from sottovoce.core.types import Floats
 from sottovoce.language.vectors import WordVectors
@@ -28,10 +27,9 @@ def noise_shape(covariance: Floats, lam: float) -> tuple[Floats, float]:
     """The square root of A = lam S + (1 - lam) I, and how far A's metric can exceed the Euclidean one."""
     scaled = covariance / (covariance.diagonal().mean() or 1.0)
     values, axes = np.linalg.eigh(lam * scaled + (1 - lam) * np.eye(len(scaled)))
-    if values.min() < _SMALLEST_EIGENVALUE:
-        raise InputError(
-            "These vectors do not vary in every direction, so some would get no noise. Set lam below 1."
-        )
+    # Layer normalisation leaves an encoder's vectors flat in some directions, where A would have no inverse.
+    # Those get average noise, which tells no two words apart and keeps A a metric.
+    values[values < _SMALLEST_EIGENVALUE] = 1.0
     return (axes * np.sqrt(values)) @ axes.T, float(values.min() ** -0.5)
 
 

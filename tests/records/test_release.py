@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -107,6 +109,16 @@ def test_nothing_is_left_if_the_cap_is_reached_during_the_run(table, schema, tmp
             table, schema, tmp_path / "out" / "t.csv", epsilon=2, report=tmp_path / "out" / "r.html"
         )
     assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_a_kill_before_the_charge_leaves_no_rows(table, schema, tmp_path):
+    script = (
+        "import os, sys; from sottovoce.privacy.ledger import Ledger; from sottovoce import records;"
+        "Ledger.charge_release = lambda *_: os._exit(9);"
+        "records.release_table(*sys.argv[1:], epsilon=1, shuffle=True)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, table, schema, tmp_path / "out" / "t.csv"])
+    assert (done.returncode, list((tmp_path / "out").iterdir())) == (9, [])
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import json
 import math
+import shutil
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -56,10 +58,13 @@ def release_table(
     rows = _noisy_rows(source, schema, noises, comparison)
     if shuffle:
         rows = shuffled(rows, Randomness().fresh(), out.parent)
-    with atomic_file(out) as file:
-        write_rows(file, suffix, [column.name for column in budgets], rows)
-        # The file takes its name only after this, and is erased if this fails.
+    # Until they are paid for, the rows are in a file with no name, which even a kill cannot leave behind.
+    with tempfile.TemporaryFile(dir=out.parent) as unpaid:
+        write_rows(unpaid, suffix, [column.name for column in budgets], rows)
+        unpaid.seek(0)
         Ledger().charge_release(schema.dataset, receipt)
+        with atomic_file(out) as file:
+            shutil.copyfileobj(unpaid, file)
     stats = Stats([each for noise in noises.values() for each in noise.estimates()], [], receipt)
     write_text(
         receipt_path(out), json.dumps({"format": _FORMAT, "version": _VERSION} | stats.to_dict(), indent=1)

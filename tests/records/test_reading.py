@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 from datetime import date, datetime
@@ -315,3 +316,18 @@ def test_a_json_line_cut_short_does_no_more_harm_at_the_top(exact, schema, write
         [[3]],
         [[7]],
     ]
+
+
+@given(st.lists(st.text('a\t\n"', max_size=8), min_size=1, max_size=4))
+@example(["x\nEd\t99\ty\nFi\t99\tz", "a"])
+def test_no_quoted_cell_of_a_tsv_becomes_rows(tmp_path_factory, notes):
+    path = tmp_path_factory.getbasetemp() / "notes.tsv"
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter="\t").writerows([("Name", "Age", "Note"), *(("Di", 3, n) for n in notes)])
+    (frame,) = read_frames(path, Wanted(["Age", "Note"], texts=["Note"]))
+    assert frame.select("Age", "Note").rows() == [("3", note) for note in notes]
+
+
+def test_a_quote_that_never_closes_is_text_in_a_tsv(exact, schema, write):
+    table = write("t.tsv", 'Name\tAge\n"Ann\t1\nBo\t2\n"Cy\t4\nDi "D" E\t8\n"Ed\t16\n')
+    assert exact(table, schema, "count", "sum:Age") == [[[5]], [[31]]]

@@ -45,6 +45,9 @@ def rewrite(run, small_vectors):
         ("text,id,text\na,x,b\n", "text,id,text\nA,x,B\n"),
         ("Notes on Anna\nid,text\n1,a\n", "id,text\n1,A\n"),
         ("id,text\n", "id,text\n"),
+        ('id\ttext\n1\t"a\nb\tc\nd"\n', 'id\ttext\n1\t"A\nB\tC\nD"\n'),
+        ('id\ttext\n1\t"a\n2\tb "c"\n', 'id\ttext\n1\t"""A"\n2\t"B ""C"""\n'),
+        ("text,n,sum\na,-1,=B2*2\n", "text,n,sum\nA,-1,=B2*2\n"),
     ],
 )
 def test_csv_keeps_all_but_the_texts(shouted, content, expected):
@@ -75,6 +78,7 @@ def test_several_columns(shouted):
         ("a.csv", "id,text,n\n2,my, secret,\n", "line 2: 4 cells"),
         ("a.csv", "id,text\n1,my\nsecret\n", "line 3: 1 cells"),
         ("a.csv", 'id,text\n1,"secret\n', "line 2: a quote"),
+        ("a.tsv", 'id\ttext\n1\t"my\nsecret\tnote"\n', "line 2: a quoted cell spans"),
         ("a.csv", "", "is empty"),
         (
             "a.jsonl",

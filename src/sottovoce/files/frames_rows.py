@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from sottovoce.core.errors import InputError
 from sottovoce.files.jsonl import json_values, looks_like_json
 from sottovoce.files.lines import Line, TextFile, decode_lines
-from sottovoce.files.rows import WHOLE_LINE, Row, split_rows
+from sottovoce.files.rows import WHOLE_LINE, Row, spans_rows, split_rows
 from sottovoce.files.streams import format_suffix, open_bytes, source_name
 from sottovoce.files.tables import Layout, filled
 from sottovoce.files.xlsx import is_workbook, open_sheets
@@ -227,17 +227,9 @@ def _entries(rows: Iterable[tuple[int, list[str], str]], layout: Layout, wanted:
             continue
         if cells[0].strip(" :").lower() in _TOTALS:
             fault = fault or "may be a row of totals, which counts as one more person. If so, remove it"
-        if _spans_rows(cells, layout):
+        if spans_rows(cells, layout.separator, width):
             fault = fault or "spans lines that each look like a row. If they are, remove the stray quotes"
         yield Entry(line, [cells[at] for at in places], fault)
-
-
-def _spans_rows(cells: list[str], layout: Layout) -> bool:
-    """Two stray quotes make one valid cell of the rows between them. Only the steward can tell."""
-    text = layout.separator.join(cells)
-    if "\n" not in text or not layout.separator or layout.width < 2:
-        return False
-    return all(line.count(layout.separator) == layout.width - 1 for line in text.split("\n"))
 
 
 class _OpenQuoteError(InputError):
@@ -265,7 +257,7 @@ def _split_leniently(
 
     while True:
         try:
-            for number, cells in split_rows(file, feed(), separator):
+            for number, cells in split_rows(file, feed(), separator, whole_cells=True):
                 while held and held[0][0] <= number:
                     held.popleft()
                 yield number, cells, ""

@@ -5,7 +5,9 @@ quotes that TSV collections and phrase queries are full of.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from sottovoce.files.lines import MAX_LINE_CHARACTERS, Line, TextFile
 
@@ -20,9 +22,15 @@ _QUOTED = re.compile(r'(?:[^"]++|"")*+')
 _SPACES = re.compile(r" *\n?")
 
 
-def split_rows(file: TextFile, lines: Iterable[Line], separator: str) -> Iterator[Row]:
-    """The rows that are not blank."""
-    splitter = _Splitter(file, iter(lines), separator)
+def split_rows(
+    file: TextFile, lines: Iterable[Line], separator: str, *, whole_cells: bool = False
+) -> Iterator[Row]:
+    """The rows that are not blank.
+
+    In TSV, an open quote is taken for text if the next line looks like a row. With `whole_cells`, that is so
+    only if it never closes, so that nothing written inside a quoted cell can become a row.
+    """
+    splitter = _Splitter(file, iter(lines), separator, whole_cells)
     while line := splitter.take():
         number, text = line
         cells = splitter.split(number, text) if '"' in text else text.removesuffix("\n").split(separator)
@@ -30,13 +38,23 @@ def split_rows(file: TextFile, lines: Iterable[Line], separator: str) -> Iterato
             yield number, cells
 
 
+def spans_rows(cells: list[str], separator: str, width: int) -> bool:
+    """Two stray quotes make one valid cell of the rows between them. Only the file's owner can tell."""
+    text = separator.join(cells)
+    if "\n" not in text or not separator or width < 2:
+        return False
+    return all(line.count(separator) == width - 1 for line in text.split("\n") if line)
+
+
 class _Splitter:
-    def __init__(self, file: TextFile, lines: Iterator[Line], separator: str) -> None:
-        self._file, self._lines, self._separator = file, lines, separator
-        self._next = next(lines, None)
+    def __init__(self, file: TextFile, lines: Iterator[Line], separator: str, whole_cells: bool) -> None:
+        self._file, self._lines, self._separator, self._whole_cells = file, lines, separator, whole_cells
+        self._ahead = deque(islice(lines, 1))
 
     def take(self) -> Line | None:
-        line, self._next = self._next, next(self._lines, None)
+        line = self._ahead.popleft() if self._ahead else None
+        if not self._ahead and (following := next(self._lines, None)):
+            self._ahead.append(following)
         return line
 
     def split(self, number: int, text: str) -> list[str]:
@@ -58,7 +76,7 @@ class _Splitter:
         parts: list[str] = []
         size = 0
         while (close := _end_of(_QUOTED, text, start)) == len(text):
-            if not parts and self._separator == "\t" and self._next_is_new_row(text):
+            if not parts and self._separator == "\t" and self._is_stray(text):
                 return None
             parts.append(text[start:])
             size += len(text)
@@ -73,11 +91,27 @@ class _Splitter:
                 return None
         raise self._file.fault(number, 'a quote is opened and never closed. Close it, or write it as "".')
 
-    def _next_is_new_row(self, text: str) -> bool:
-        if self._next is None:
+    def _is_stray(self, text: str) -> bool:
+        if not self._ahead:
             return True
-        following = self._next[1]
-        return following.count("\t") >= text.count("\t") > 0 and '"' not in following.partition("\t")[0]
+        following = self._ahead[0][1]
+        is_row = following.count("\t") >= text.count("\t") > 0 and '"' not in following.partition("\t")[0]
+        return is_row and not (self._whole_cells and self._closes_ahead())
+
+    def _closes_ahead(self) -> bool:
+        """Whether the next lone quote ends a cell. The lines up to it are kept for `take`."""
+        seen: list[Line] = []
+        size, closes = 0, False
+        while size <= MAX_LINE_CHARACTERS and (line := self.take()):
+            seen.append(line)
+            text = line[1]
+            size += len(text)
+            if (close := _end_of(_QUOTED, text, 0)) < len(text):
+                end = _end_of(_SPACES, text, close + 1)
+                closes = text[end : end + 1] in ("", self._separator)
+                break
+        self._ahead.extendleft(reversed(seen))
+        return closes
 
 
 def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -6,7 +6,7 @@ from typing import IO
 
 from sottovoce.core.errors import InputError
 from sottovoce.files.lines import Line, TextFile
-from sottovoce.files.rows import WHOLE_LINE, split_rows
+from sottovoce.files.rows import WHOLE_LINE, spans_rows, split_rows
 from sottovoce.files.tables import filled, find_header
 from sottovoce.files.texts_base import (
     MAX_TEXT_CHARACTERS,
@@ -88,7 +88,7 @@ class CsvTable(Table):
                         bare.append(number)
                     yield number, text
 
-        for line, cells in split_rows(self._file, noting_bare_lines(), self._separator):
+        for line, cells in split_rows(self._file, noting_bare_lines(), self._separator, whole_cells=True):
             yield from ([""] * width for number in bare if number < line)
             last_line = line + sum(cell.count("\n") for cell in cells)
             bare[:] = [number for number in bare if number > last_line]
@@ -97,6 +97,12 @@ class CsvTable(Table):
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width, last = len(self._header), self._named - 1
+        if self._separator == "\t" and spans_rows(cells, "\t", len(cells)):
+            raise self._file.fault(
+                line,
+                "a quoted cell spans lines that each look like a row. "
+                "If they are rows, remove the stray quotes. If not, save the table as CSV or JSONL.",
+            )
         if last in self._places and len(cells) > self._named:
             cells = [*cells[:last], self._separator.join(filled(cells[last:]))]
         if not self._named <= len(cells) <= width or len(filled(cells)) > self._named:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from samples import SUBJECTS, made_up_queries
 
-from sottovoce import InputError
+from sottovoce import InputError, SottovoceError
 from sottovoce.audit.experiments.bench import Bench
 from sottovoce.audit.experiments.collections import load_collection
 from sottovoce.audit.experiments.haystack import Haystack
@@ -288,3 +288,10 @@ def test_tune_keeps_the_users_privacy_settings(run, collection, public_log, tmp_
     )
     config = read_config()
     assert (config.method, config.epsilon, config.parameters) == ("buckets", 11, {"names": True})
+
+
+def test_a_method_that_cannot_run_is_named_before_any_cell_is_measured(experiment, tmp_path, monkeypatch):
+    monkeypatch.setattr("sottovoce.core.extras.find_spec", lambda module: None)
+    with pytest.raises(SottovoceError, match=r"\[methods\]"):
+        evaluate(replace(experiment, methods=["buckets", "kbs"]), tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -48,10 +48,11 @@ def audit(
         table.add_row(name, f"{rates['p_at_1']:.1%}", f"{rates['r_at_10']:.1%}", f"{rates['mrr']:.3f}")
     out.print(table)
     low, high = found["identified_interval"]
+    among = f"Among 1,000 it would be {found['identified_among_1000']:.1%}. " * (found["candidates"] > 1000)
     out.print(
         f"\nThe strongest attacker ({found['strongest']}) identifies {found['identified']:.1%} of "
         f"{found['queries']:,} queries ({low:.1%} to {high:.1%}) among {found['candidates']:,} candidates, "
-        f"of which {found['added_to_log']:,} were added to the log. Among 1,000 it would be "
-        f"{found['identified_among_1000']:.1%}. One word of the query is guessed {found['word_guessed']:.1%} "
+        f"of which {found['added_to_log']:,} were added to the log. {among}"
+        f"One word of the query is guessed {found['word_guessed']:.1%} "
         f"of the time, and {found['own_words_sent']:.1%} of the queries' own words were sent."
     )

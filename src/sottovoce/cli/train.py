@@ -9,6 +9,7 @@ import typer
 from sottovoce.cli import options
 from sottovoce.cli import records_options as shared
 from sottovoce.core.errors import InputError
+from sottovoce.core.extras import require
 from sottovoce.files.frames_out import check_destination
 
 
@@ -33,6 +34,7 @@ def train(
     as_json: options.AsJson = False,
 ) -> None:
     """Train a text classifier by DP-SGD, and charge the data set."""
+    require("training", "torch", "opacus", "polars", "opendp")
     from sottovoce import records
 
     if no_privacy == (epsilon is not None):

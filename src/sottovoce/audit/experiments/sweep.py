@@ -16,6 +16,7 @@ from sottovoce.audit.experiments.utility import judgments_text
 from sottovoce.core.atomic import write_text
 from sottovoce.core.cache import digest_of, file_identity
 from sottovoce.core.errors import InputError
+from sottovoce.search.registry import create_method
 
 _VERSION = 1
 
@@ -63,6 +64,9 @@ def evaluate(experiment: Experiment, out: Path, ray: str | None = None) -> dict[
 
 def _measure(bench: Bench, cells: list[Cell], ray: str | None) -> Iterator[Measured]:
     if ray is None or not cells:
+        # A method that lacks its extra or WordNet should say so now, not hours into the sweep.
+        for cell in {cell.method: cell for cell in cells}.values():
+            create_method(cell.method, cell.values)
         return map(bench.measure, cells)
     from sottovoce.core.cluster import ray_map
 

@@ -8,26 +8,22 @@ from sottovoce.core.progress import track
 from sottovoce.core.types import Floats
 from sottovoce.language.encoder import default_encoder
 from sottovoce.language.lexicon import Naming
+from sottovoce.language.names import find_names
+from sottovoce.language.tokens import STOP_WORDS, is_number
 from sottovoce.language.vectors import load_vectors
 from sottovoce.search.codebook import Codebook
 from sottovoce.search.query import Words
 
-_NEIGHBOURS = 30
+_NEIGHBOURS = 200
 _SHARED_START = 3
-_WORDS_AT_ONCE = 512
-
-
-def word_points(words: Sequence[str]) -> Floats:
-    """Unit vectors. Nothing is cached, since the words are the user's."""
-    return default_encoder().encode(words)
+_QUERIES_AT_ONCE = 512
 
 
 class RelatedKeys:
-    """Models are loaded here, so that no download depends on a query."""
+    """Models are loaded here, so that no download depends on a query. Nothing of a query is cached."""
 
     def __init__(self, codebook: Codebook) -> None:
-        default_encoder()
-        self._codebook, vectors = codebook, load_vectors()
+        self._codebook, self._encoder, vectors = codebook, default_encoder(), load_vectors()
         usable = [
             row
             for row, word in enumerate(vectors.words)
@@ -36,23 +32,29 @@ class RelatedKeys:
         self._words, self._matrix = [vectors.words[row] for row in usable], vectors.matrix[usable]
 
     def replace(self, queries: Sequence[Words], keys: Sequence[str | None]) -> list[str | None]:
-        """For each key, the nearest common word whose bucket holds no word of the query."""
-        near = self._neighbours(sorted({key for key in keys if key}))
-        chosen = []
-        for query, key in zip(queries, keys, strict=True):
-            own = set(map(self._codebook.bucket_of, query))
-            others = (word for word in near.get(key or "", ()) if self._codebook.bucket_of(word) not in own)
-            chosen.append(next(others, None))
+        """The common word nearest to each whole query, in a bucket that holds none of its words."""
+        chosen: list[str | None] = []
+        starts = range(0, len(queries), _QUERIES_AT_ONCE)
+        for start in track(starts, "Finding related words", len(starts)):
+            part = slice(start, start + _QUERIES_AT_ONCE)
+            points = self._encoder.encode([self._subject(query) for query in queries[part]])
+            chosen += map(self._nearest, queries[part], keys[part], points @ self._matrix.T)
         return chosen
 
-    def _neighbours(self, keys: list[str]) -> dict[str, list[str]]:
-        found, count = {}, min(_NEIGHBOURS, len(self._words))
-        starts = range(0, len(keys), _WORDS_AT_ONCE)
-        for start in track(starts, "Finding related words", len(starts)):
-            part = keys[start : start + _WORDS_AT_ONCE]
-            for key, remoteness in zip(part, -word_points(part) @ self._matrix.T, strict=True):
-                best = np.argpartition(remoteness, count - 1)[:count]
-                words = (self._words[row] for row in best[np.argsort(remoteness[best])])
-                # A word that starts like the key is either the key in thin disguise or a mere look-alike.
-                found[key] = [word for word in words if word[:_SHARED_START] != key[:_SHARED_START]]
-        return found
+    def _subject(self, query: Words) -> str:
+        """Sorted, so that order changes no key. Names and numbers would hint at a person's origin or age."""
+        is_name = find_names(query, self._codebook.lexicon)
+        words = {word for word, name in zip(query, is_name, strict=True) if not (name or is_number(word))}
+        return " ".join(sorted(words - STOP_WORDS))
+
+    def _nearest(self, query: Words, key: str | None, closeness: Floats) -> str | None:
+        if key is None:
+            return None
+        own, count = set(map(self._codebook.bucket_of, query)), min(_NEIGHBOURS, len(closeness))
+        best = np.argpartition(-closeness, count - 1)[:count]
+        for row in best[np.argsort(-closeness[best])]:
+            word = self._words[row]
+            # A word that starts like the key is either the key in thin disguise or a mere look-alike.
+            if self._codebook.bucket_of(word) not in own and word[:_SHARED_START] != key[:_SHARED_START]:
+                return word
+        return None

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from sottovoce.language.encoder import default_encoder
 from sottovoce.language.lexicon import english
 from sottovoce.language.names import find_names
 from sottovoce.language.tokens import STOP_WORDS
 from sottovoce.search.query import Words
-from sottovoce.search.related import word_points
 
 # Model-labelled. A word counts as sensitive if its meaning is close to one of these.
 _ANCHORS = (
@@ -22,7 +22,7 @@ _IDENTIFIER_DIGITS = 5
 def look_sensitive(queries: Sequence[Words]) -> list[bool]:
     anchors = _ANCHORS.split(", ")
     words = sorted({word for query in queries for word in query} - STOP_WORDS)
-    points = word_points([*anchors, *words])
+    points = default_encoder().encode([*anchors, *words])
     closeness = (points[len(anchors) :] @ points[: len(anchors)].T).max(axis=1)
     flagged = {word for word, value in zip(words, closeness, strict=True) if value >= _CLOSE}
     return [

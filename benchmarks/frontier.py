@@ -1,6 +1,7 @@
-"""The levels of buckets, a health codebook, and quality against index size, with the lexical ranker."""
+"""Buckets by level, number and index size, and a health codebook, all with the lexical ranker."""
 
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import haystack
@@ -20,15 +21,26 @@ from sottovoce.audit.sessions import related_sessions
 from sottovoce.audit.summary import summarise_risk
 from sottovoce.core.plots import new_figure, save_figure, series_style
 from sottovoce.core.progress import showing_progress
+from sottovoce.language.lexicon import english
 from sottovoce.language.term_matrix import TermMatrix
+from sottovoce.language.tokens import stems
 from sottovoce.search.buckets import Buckets
-from sottovoce.search.codebook import save_codebook
+from sottovoce.search.codebook import assemble, save_codebook
+from sottovoce.search.dealing import deal, word_families
 from sottovoce.search.domains import build_codebook
 from sottovoce.search.levels import PRESETS
 from sottovoce.search.planner import Planner
 from sottovoce.search.public_queries import read_public_queries
 
 SIZES, DEPTHS, SESSIONS = (10_000, 25_000, 70_000, 192_005), (100, 30, 10), 200
+OTHER_TIERS = (
+    ((250, 20, 0), (3750, 229, 10)),
+    ((250, 20, 0), (1750, 229, 8)),
+    ((100, 50, 0), (500, 304, 0)),
+    ((100, 304, 0),),
+    ((30, 304, 0),),
+    ((10, 304, 0),),
+)
 
 
 class Part:
@@ -110,17 +122,31 @@ def report_risk(method, candidates, blind, texts, sent):
     )
 
 
-def report_levels(collections, stack, candidates):
+def report_methods(methods, collections, stack, candidates):
     engine, blind = Remembered(stack), blind_attackers(candidates)
     texts = [text for each in collections for text in each.queries.values()]
-    for level in PRESETS:
-        method = Buckets(level=level)
+    for label, method in methods:
         sent = [send(method, each.queries.values()) for each in collections]
-        print(level)
+        print(label)
         for depth in (100, 10):
             pairs = [ndcg_pair(stack, engine, *each, depth) for each in zip(collections, sent, strict=True)]
             print(f"  kept at {depth} hits {kept(pairs)}")
         report_risk(method, candidates, blind, texts, [seen for each in sent for seen in each])
+
+
+def levels():
+    return ((level, Buckets(level=level)) for level in PRESETS)
+
+
+def other_sizes():
+    """The shared codebook's words, dealt into more or fewer buckets. Few buckets cannot hold them all."""
+    lexicon = english()
+    shares = dict(zip(lexicon.words, (10 ** (-lexicon.rarity / 100)).tolist(), strict=True))
+    families = word_families(shares, stems)
+    for tiers in OTHER_TIERS:
+        book = assemble("trial", lexicon, *deal(families, lexicon, tiers))
+        save_codebook(book, path := peers.BENCH / "trial.npz")
+        yield f"{book.size} buckets, {(book.probe >= 0).sum():,} words", Buckets(codebook=path)
 
 
 def plot_sizes(collections, stack, path):
@@ -147,27 +173,29 @@ def plot_sizes(collections, stack, path):
     save_figure(figure, path)
 
 
-def report_health(data):
-    """The codebook's corpus, SciFact's and MED's abstracts, is left out of this haystack."""
-    sources = [data / "collections" / name for name in ("scifact", "med")]
+def report_health(data, asked, corpus):
+    """The codebook's corpus is left out of this haystack."""
+    sources = [data / "collections" / name for name in corpus]
     save_codebook(build_codebook(sources, "health", "english"), path := peers.BENCH / "health.npz")
-    (nfcorpus, *_), stack = haystack.load(data, ("nfcorpus", "dl19", "dl20", "vaswani", "cranfield"))
+    (collection, *_), stack = haystack.load(data, (asked, "dl19", "dl20", "vaswani", "cranfield"))
     engine = Remembered(stack)
-    sent = [send(Buckets(codebook=book), nfcorpus.queries.values()) for book in (None, path)]
+    sent = [send(Buckets(codebook=book), collection.queries.values()) for book in (None, path)]
     for depth in (100, 10):
-        shared, health = (ndcg_pair(stack, engine, nfcorpus, each, depth) for each in sent)
-        print(f"nfcorpus at {depth} hits: shared codebook {kept([shared])}, health codebook {kept([health])}")
+        shared, health = (ndcg_pair(stack, engine, collection, each, depth) for each in sent)
+        print(f"{asked} at {depth} hits: shared codebook {kept([shared])}, health codebook {kept([health])}")
         print(f"  health over shared {kept([(health[0], shared[0])])}", flush=True)
 
 
 def main() -> None:
     data = haystack.data_folder(__doc__)
+    report_health(data, "nfcorpus", ("scifact", "med"))
+    report_health(data, "scifact", ("nfcorpus", "med"))
     collections, stack = haystack.load(data)
     collections = [each for each in collections if each.name in haystack.REPORTED]
     texts = [text for each in collections for text in each.queries.values()]
-    report_levels(collections, stack, Candidates(read_public_queries(data / "logs"), texts, None))
+    candidates = Candidates(read_public_queries(data / "logs"), texts, None)
+    report_methods(chain(levels(), other_sizes()), collections, stack, candidates)
     plot_sizes(collections, stack, Path(__file__).parents[1] / "docs" / "images" / "index-size.png")
-    report_health(data)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@ from sottovoce.language.tokens import STOP_WORDS
 PROBES = 20
 # Buckets, words in each, and how many of those get a probe to themselves. Common words are keys so often
 # that one would dominate a bucket of rare words and be guessed, so they share buckets with their like.
-_TIERS = ((50, 40, 0), (150, 20, 0), (950, 229, 5))
+LANGUAGE_TIERS = ((50, 40, 0), (150, 20, 0), (950, 229, 5))
+# A domain's commonest words are good keys, so none of them shares a probe.
+DOMAIN_TIERS = ((350, 20, 0), (800, 229, 5))
 _LONGEST_PROBE = 16
 
 Family = list[str]
@@ -54,7 +56,9 @@ def make_lexicon(
     return Lexicon(words, own, family, *traits.T.copy())
 
 
-def deal(families: Sequence[Family], lexicon: Lexicon) -> tuple[Ints, Ints]:
+def deal(
+    families: Sequence[Family], lexicon: Lexicon, tiers: Sequence[tuple[int, int, int]] = LANGUAGE_TIERS
+) -> tuple[Ints, Ints]:
     """Each word's bucket and probe, or -1. A tier's buckets each get one of every run of like frequency."""
     place = {word: at for at, word in enumerate(lexicon.words)}
     bucket, probe = np.full(len(place), -1, np.int16), np.full(len(place), -1, np.int8)
@@ -71,12 +75,12 @@ def deal(families: Sequence[Family], lexicon: Lexicon) -> tuple[Ints, Ints]:
                 probe[place[family[0]]] = number
             del waiting[: len(homes)]
 
-    for tier, (most_buckets, most_words, alone) in enumerate(_TIERS, 1):
+    for tier, (most_buckets, most_words, alone) in enumerate(tiers, 1):
         first = int(bucket.max()) + 1
         if not (homes := range(first, first + min(most_buckets, len(words) // PROBES))):
             break
         # Names are seldom keys and have many hits, so they get one probe, where they crowd out no other word.
-        has_names = tier == len(_TIERS) and len(names) >= len(homes)
+        has_names = tier == len(tiers) and len(names) >= len(homes)
         lay(names, homes, [PROBES - 1] * _LONGEST_PROBE * has_names)
         # Back and forth over the shared probes, so that each expects about as many hits.
         shared = range(alone, PROBES - has_names)

@@ -13,44 +13,54 @@ from sottovoce.language.lexicon import Lexicon, Naming, english
 from sottovoce.language.tokens import tokenize
 from sottovoce.language.unsendable import is_unsendable
 from sottovoce.search.codebook import Codebook, assemble
-from sottovoce.search.dealing import deal, make_lexicon, word_families
+from sottovoce.search.dealing import DOMAIN_TIERS, LANGUAGE_TIERS, deal, make_lexicon, word_families
 
 _FEWEST_DOCUMENTS = 2
 _FEWEST_STEMS = 2_000
 _LONGEST_WORD = 40
+# A word that only the corpus knows counts as a rare word of ordinary English.
+_JARGON_SHARE = 1e-7
+
+Shares = dict[str, float]
 
 
 def build_codebook(sources: list[Path], name: str, language: str, left_out: Iterable[str] = ()) -> Codebook:
-    """For English, the corpus and ordinary English count half each, so that everyday words stay keys."""
+    """An English corpus is a domain, and is added to ordinary English. Any other stands alone."""
     if language not in Stemmer.algorithms():
         raise InputError(
             f"There is no stemmer for {language!r}. Choose from: {', '.join(Stemmer.algorithms())}."
         )
     stem, general = Stemmer.Stemmer(language).stemWords, english()
-    shares = _corpus_shares(sources)
-    if len(set(stem(list(shares)))) < _FEWEST_STEMS:
+    corpus = _corpus_shares(sources)
+    if len(set(stem(list(corpus)))) < _FEWEST_STEMS:
         raise InputError(
             f"A codebook needs {_FEWEST_STEMS:,} distinct words in two or more documents. Add text."
         )
-    if language == "english":
-        everyday = dict(zip(general.words, (10 ** (-general.rarity / 100)).tolist(), strict=True))
-        shares = {
-            word: (shares.get(word, 0) + everyday.get(word, 0)) / 2 for word in shares.keys() | everyday
-        }
+    is_domain = language == "english"
+    for_keys, for_dealing = _domain_shares(corpus, general) if is_domain else (corpus, corpus)
     banned = set(stem(list(left_out)))
-    shares = {
-        word: share
-        for (word, share), root in zip(shares.items(), stem(list(shares)), strict=True)
-        if root not in banned
-    }
-    families = word_families(shares, stem)
-    naming = {word: _naming(word, general, language) for word in shares}
-    salience = {word: general.salience_of(word) for word in shares} if language == "english" else {}
-    lexicon = make_lexicon(shares, families, naming, salience)
-    return assemble(name, lexicon, *deal(families, lexicon))
+    words = [word for word, root in zip(for_keys, stem(list(for_keys)), strict=True) if root not in banned]
+    families = word_families({word: for_dealing[word] for word in words}, stem)
+    lexicon = make_lexicon(
+        {word: for_keys[word] for word in words},
+        families,
+        {word: _naming(word, general, language) for word in words},
+        {word: general.salience_of(word) for word in words} if is_domain else {},
+    )
+    return assemble(name, lexicon, *deal(families, lexicon, DOMAIN_TIERS if is_domain else LANGUAGE_TIERS))
 
 
-def _corpus_shares(sources: list[Path]) -> dict[str, float]:
+def _domain_shares(corpus: Shares, general: Lexicon) -> tuple[Shares, Shares]:
+    """Frequencies for choosing keys, and for dealing.
+
+    A word that is common in the domain is usually what a query is about, so the corpus must not demote it.
+    """
+    everyday = dict(zip(general.words, (10 ** (-general.rarity / 100)).tolist(), strict=True))
+    for_keys = dict.fromkeys(corpus, _JARGON_SHARE) | everyday
+    return for_keys, {word: everyday.get(word, 0) + corpus.get(word, 0) for word in for_keys}
+
+
+def _corpus_shares(sources: list[Path]) -> Shares:
     counts: Counter[str] = Counter()
     documents: Counter[str] = Counter()
     for document in track(read_documents(sources), "Counting words"):

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
 from sottovoce.audit.candidates import Candidates
-from sottovoce.audit.experiments.retrieval import Sparse, open_ranker
+from sottovoce.audit.experiments.retrieval import open_ranker, open_retriever
 from sottovoce.audit.experiments.utility import System, measure_utility
 from sottovoce.audit.intervals import mean_ratio
 from sottovoce.audit.measures import own_share
@@ -25,7 +25,8 @@ from sottovoce.language.lexicon import english
 from sottovoce.language.term_matrix import TermMatrix
 from sottovoce.language.tokens import stems
 from sottovoce.search.buckets import Buckets
-from sottovoce.search.codebook import assemble, save_codebook
+from sottovoce.search.codebook import assemble
+from sottovoce.search.codebook_file import save_codebook
 from sottovoce.search.dealing import deal, word_families
 from sottovoce.search.domains import build_codebook
 from sottovoce.search.levels import PRESETS
@@ -61,10 +62,10 @@ class Part:
 
 
 class Remembered:
-    """BM25 that answers each probe once, for all depths."""
+    """An engine that answers each probe once, for all depths."""
 
-    def __init__(self, stack):
-        self._engine, self._pages = Sparse(stack, "bm25"), {}
+    def __init__(self, stack, engine="bm25"):
+        self._engine, self._pages = open_retriever(stack, engine), {}
 
     def search(self, texts, depth):
         new = [text for text in texts if text not in self._pages]
@@ -76,8 +77,8 @@ def send(method, texts):
     return [plan.sent for plan in Planner(method, seed=0).fresh_plans(tuple(text.split()) for text in texts)]
 
 
-def ndcg_pair(stack, engine, collection, sent, depth):
-    system = System(stack, engine, open_ranker(stack, "lexical"), depth)
+def ndcg_pair(stack, engine, collection, sent, depth, ranker="lexical"):
+    system = System(stack, engine, open_ranker(stack, ranker), depth)
     both = (sent, [[text] for text in collection.queries.values()])
     runs = (dict(zip(collection.queries, each, strict=True)) for each in both)
     return tuple(np.array(measure_utility(system, collection, run, 1)[0]["ndcg_at_10"]) for run in runs)
@@ -122,14 +123,16 @@ def report_risk(method, candidates, blind, texts, sent):
     )
 
 
-def report_methods(methods, collections, stack, candidates):
-    engine, blind = Remembered(stack), blind_attackers(candidates)
+def report_methods(methods, collections, stack, candidates, retriever="bm25", ranker="lexical"):
+    engine, blind = Remembered(stack, retriever), blind_attackers(candidates)
     texts = [text for each in collections for text in each.queries.values()]
     for label, method in methods:
         sent = [send(method, each.queries.values()) for each in collections]
         print(label)
         for depth in (100, 10):
-            pairs = [ndcg_pair(stack, engine, *each, depth) for each in zip(collections, sent, strict=True)]
+            pairs = [
+                ndcg_pair(stack, engine, *each, depth, ranker) for each in zip(collections, sent, strict=True)
+            ]
             print(f"  kept at {depth} hits {kept(pairs)}")
         report_risk(method, candidates, blind, texts, [seen for each in sent for seen in each])
 

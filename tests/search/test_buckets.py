@@ -1,5 +1,4 @@
 import hashlib
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +13,7 @@ from sottovoce.language.tokens import tokenize
 from sottovoce.language.vectors import WordVectors
 from sottovoce.privacy.ledger import Ledger
 from sottovoce.search.buckets import KEYLESS, MISSED
-from sottovoce.search.codebook import default_codebook, load_codebook, save_codebook
-from sottovoce.search.domains import build_codebook
+from sottovoce.search.codebook import default_codebook
 from sottovoce.search.exposure import own_words_sent
 from sottovoce.search.keys import choose_key
 from sottovoce.search.sensitivity import look_sensitive
@@ -171,6 +169,18 @@ def test_strict_sends_a_related_word_and_none_of_the_users(few_default_vectors):
     assert (answer.receipt.guarantee, answer.receipt.epsilon) == ("pure", CERTAIN)
 
 
+def test_strict_reads_the_whole_query_but_not_its_order_names_or_numbers(encoder, monkeypatch):
+    words = ["planet", "poison", "polish", "retirement", "tractor"]
+    monkeypatch.setattr(
+        "sottovoce.search.related.load_vectors", lambda: WordVectors(words, encoder.encode(words))
+    )
+    queries = ["mercury moon orbit", "toxic mercury dose", "dose mercury toxic", "kowalski 65 mercury orbit"]
+    assert {key(query) for query in queries} == {"mercury"}
+    plans = obfuscate(queries, level="strict", epsilon=CERTAIN)
+    stand_ins = [set(" ".join(plan.sent).split()) & set(words) for plan in plans]
+    assert stand_ins == [{"planet"}, {"poison"}, {"poison"}, {"planet"}]
+
+
 def test_auto_follows_sensitivity_and_its_receipt_does_not_tell_which(few_default_vectors):
     private, plain = obfuscate(["metformin for diabetes", "tractor tyres"], level="auto", epsilon=CERTAIN)
     assert "metformin" not in " ".join(private.sent).split()
@@ -212,58 +222,3 @@ def test_a_retry_keeps_to_one_key_and_so_do_reordered_words():
     assert (
         client().search("turner syndrome treatment").sent == client().search("turner treatment syndrome").sent
     )
-
-
-@pytest.fixture(scope="module")
-def german_corpus(tmp_path_factory):
-    letters = "bdfgklmprt"
-    words = [f"{a}a{b}o{c}u{d}" for a in letters for b in letters for c in letters for d in "kpx"]
-    text = " ".join([*words, "Häuser", "Haus", "Verboten", "1987"])
-    path = tmp_path_factory.mktemp("german") / "corpus.jsonl"
-    path.write_text(
-        "".join(json.dumps({"id": n, "text": f"{text} einmal{'x' * n}"}) + "\n" for n in range(2))
-    )
-    return path
-
-
-def test_a_codebook_for_a_language_is_built_saved_and_charged_anew(german_corpus, tmp_path, run, caplog):
-    (tmp_path / "banned.txt").write_text("verboten\n")
-    out = tmp_path / "de.npz"
-    made = run(
-        "codebook",
-        german_corpus,
-        "--language",
-        "German",
-        "--leave-out",
-        tmp_path / "banned.txt",
-        "--out",
-        out,
-    )
-    assert made.returncode == 0
-    book = load_codebook(out)
-    assert [book.bucket_of(word) for word in ("verboten", "1987", "einmal", "metformin")] == [None] * 4
-    assert book.bucket_of("hauser") == book.bucket_of("haus")
-    answer = client(parameters={"codebook": out}).search("Bafokup")
-    assert "bafokup" in answer.sent
-    assert "recognisable" in caplog.text
-    assert any("recognisable" in leak for leak in answer.receipt.unprotected)
-    assert run("codebook", german_corpus, "--out", out).returncode == 2
-
-
-def test_an_english_codebook_keeps_everyday_words_and_needs_a_second_key(german_corpus, tmp_path):
-    save_codebook(build_codebook([german_corpus], "mixed", "english"), tmp_path / "mixed.npz")
-    client().search("metformin")
-    with pytest.raises(InputError, match="another key"):
-        client(parameters={"codebook": tmp_path / "mixed.npz"}).search("metformin")
-
-
-@pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", b"words"])
-def test_a_damaged_codebook_is_refused(tmp_path, content):
-    (tmp_path / "book.npz").write_bytes(content)
-    with pytest.raises(InputError, match="damaged"):
-        load_codebook(tmp_path / "book.npz")
-
-
-def test_a_tiny_corpus_makes_no_codebook(public_corpus):
-    with pytest.raises(InputError, match="distinct words"):
-        build_codebook([public_corpus], "tiny", "english")

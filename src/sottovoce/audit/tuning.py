@@ -14,9 +14,11 @@ from sottovoce.audit.summary import summarise_risk
 from sottovoce.core.progress import track
 from sottovoce.core.types import Hit, Probe
 from sottovoce.engines.base import Engine
+from sottovoce.search.codebook_file import load_codebook
 from sottovoce.search.method import Plan
 from sottovoce.search.planner import Planner
 from sottovoce.search.pooling import pool_hits
+from sottovoce.search.query_codebook import QueryCodebook
 from sottovoce.search.ranking import rank
 from sottovoce.search.registry import create_method
 
@@ -47,6 +49,8 @@ class Outcome:
 
 def usual_options(has_model: bool, pool: Path, chosen: Mapping[str, Any]) -> list[Option]:
     """Only methods with a guarantee. If the user has `chosen` settings for buckets, they all stay."""
+    if isinstance(codebook := chosen.get("codebook"), str) and _holds_queries(Path(codebook)):
+        return [Option("buckets", dict(chosen))]
     options = [Option("buckets", {**chosen, "probes": count}) for count in (5, 10, 20, 40, 60)]
     if has_model and not chosen:
         options.append(Option("buckets", {"level": "strict"}))
@@ -55,6 +59,10 @@ def usual_options(has_model: bool, pool: Path, chosen: Mapping[str, Any]) -> lis
             Option("comet", {"epsilon": epsilon, "pool": str(pool.resolve())}) for epsilon in (25, 50, 100)
         ]
     return options
+
+
+def _holds_queries(codebook: Path) -> bool:
+    return isinstance(load_codebook(codebook.expanduser()), QueryCodebook)
 
 
 class Tuner:

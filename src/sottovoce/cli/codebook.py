@@ -9,8 +9,11 @@ import typer
 from sottovoce.core.errors import InputError
 from sottovoce.files.lines import open_text
 from sottovoce.language.tokens import tokenize
-from sottovoce.search.codebook import save_codebook
+from sottovoce.search.codebook import Codebook
+from sottovoce.search.codebook_file import save_codebook
 from sottovoce.search.domains import build_codebook
+from sottovoce.search.public_queries import read_public_queries
+from sottovoce.search.query_codebook import QueryCodebook, build_query_codebook
 
 
 def codebook(
@@ -22,18 +25,30 @@ def codebook(
     leave_out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Words that must never be sent.")
     ] = None,
+    queries: Annotated[
+        bool, typer.Option("--queries", help="The sources are public query logs: for a dense engine.")
+    ] = False,
 ) -> None:
-    """Build a codebook for a domain or a language."""
+    """Build a codebook for a domain, a language or a dense engine."""
+    if queries and language.lower() != "english":
+        raise InputError("A codebook of queries must be in English, as the encoder is.")
     if out.exists():
         raise InputError(f"{out} already exists. A codebook in use must not change, so choose a new name.")
     left_out: list[str] = []
     if leave_out:
         with open_text(leave_out) as file:
             left_out = [word for _, line in file.lines for word in tokenize(line)]
-    made = build_codebook(sources, "-".join(tokenize(out.stem)) or "unnamed", language.lower(), left_out)
+    name = "-".join(tokenize(out.stem)) or "unnamed"
+    made: Codebook | QueryCodebook
+    if queries:
+        made = build_query_codebook(read_public_queries(*sources), name, left_out)
+        contents = f"{len(made.queries):,} queries"
+    else:
+        made = build_codebook(sources, name, language.lower(), left_out)
+        contents = f"{(made.probe >= 0).sum():,} words"
     save_codebook(made, out)
     print(
-        f"Wrote {(made.probe >= 0).sum():,} words in {made.size:,} buckets. "
+        f"Wrote {contents} in {made.size:,} buckets. "
         f"Use it with --param codebook={out}. Share it widely, or it makes you recognisable.",
         file=sys.stderr,
     )

@@ -25,6 +25,13 @@ def digest_of_texts(texts: Iterable[str]) -> str:
     return digest.hexdigest()[:24]
 
 
+def digest_of_arrays(arrays: Iterable[np.ndarray]) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
 def file_identity(path: Path) -> str:
     """Changes whenever the file, or any file in the folder, does."""
     files = sorted(path.rglob("*")) if path.is_dir() else [path]

@@ -1,7 +1,6 @@
 """The default method: spend the budget on one choice of bucket, and send all of that bucket."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -11,15 +10,20 @@ import numpy as np
 
 from sottovoce.core.checks import valid_epsilon
 from sottovoce.core.errors import InputError
+from sottovoce.language.encoder import default_encoder
 from sottovoce.language.tokens import STOP_WORDS
 from sottovoce.privacy.ledger import Draw, Transaction
-from sottovoce.privacy.randomness import lie_probability, randomised_response, uniform_below
+from sottovoce.privacy.randomness import randomised_response, uniform_below
 from sottovoce.privacy.receipt import Receipt
-from sottovoce.search.codebook import default_codebook, load_codebook
+from sottovoce.search.bucket_receipts import OTHER_CODEBOOK, bucket_receipt
+from sottovoce.search.codebook import default_codebook
+from sottovoce.search.codebook_file import load_codebook
+from sottovoce.search.dealing import PROBES
 from sottovoce.search.keys import choose_key
 from sottovoce.search.levels import PRESETS, Level
-from sottovoce.search.method import ADDRESS_AND_TIME, Method, Plan, valid_probes
+from sottovoce.search.method import Method, Plan, valid_probes
 from sottovoce.search.query import Words
+from sottovoce.search.query_codebook import QueryCodebook
 from sottovoce.search.related import RelatedKeys
 from sottovoce.search.sensitivity import look_sensitive
 
@@ -35,46 +39,8 @@ _SECOND_KEY = (
     "Warning: this query has gone out before under another key (another level or codebook), and two buckets "
     "for one query usually identify it. Nothing was sent. To go ahead, add --param second_key=true."
 )
-_OTHER_CODEBOOK = (
-    "This is not the shared codebook. The engine can tell which one you use, so a rare one makes you "
-    "recognisable, and a query that goes out under two codebooks gives away its key."
-)
-_OWN_KEY = (
-    "One word of your query, the key, is usually sent among the others, and a one-word query is sent whole. "
-    "You can deny that it was yours, but it is not secret. A name that our lists lack can be the key."
-)
-_RELATED_KEY = (
-    "A word related to your key is sent among the others. The rule that picks it is public, so an attacker "
-    "can still work back to your own word."
-)
-_KEY_LEAKS = {
-    "strict": (_RELATED_KEY,),
-    "balanced": (_OWN_KEY,),
-    "loose": (_OWN_KEY,),
-    "auto": (
-        "The level is chosen by how sensitive the query looks. That choice may be visible to someone who "
-        "guesses your key, and the guess at sensitivity can be wrong.",
-        f"If it looks sensitive: {_RELATED_KEY}",
-        f"If not: {_OWN_KEY}",
-    ),
-}
-_UNPROTECTED = (
-    "Someone who already has a short list of what you might search for can usually pick the right one.",
-    "The ledger replays a bucket's draw, so repeats show: over several searches the guarantee holds only "
-    "between histories with the same pattern of repeats. Without the ledger, each repeat costs anew.",
-    "A few related searches in a row usually give away a word that they share.",
-    ADDRESS_AND_TIME,
-)
 
 log = logging.getLogger("sottovoce")
-
-
-def _odds(epsilon: float) -> str:
-    """e^epsilon for a reader, rounded up so that the claim stays true."""
-    if epsilon > 25:
-        return f"e^{epsilon}"
-    scale = 100 if epsilon < 3 else 1
-    return f"{math.ceil(math.exp(epsilon) * scale) / scale:,.12g}"
 
 
 class Buckets(Method):
@@ -94,10 +60,19 @@ class Buckets(Method):
         self._names, self._second_key = names, second_key
         count = valid_probes(PRESETS[level].probes if probes is None else probes)
         self.codebook = default_codebook() if codebook is None else load_codebook(codebook)
-        self._unprotected = (*_KEY_LEAKS[level], *[_OTHER_CODEBOOK] * bool(codebook), *_UNPROTECTED)
         if codebook:
-            log.warning("%s", _OTHER_CODEBOOK)
-        self._related = RelatedKeys(self.codebook) if level in ("strict", "auto") else None
+            log.warning("%s", OTHER_CODEBOOK)
+        self._related = None
+        if isinstance(self.codebook, QueryCodebook):
+            if level != "balanced" or count != PROBES:
+                raise InputError(
+                    f"A codebook of queries has no levels, and always sends {PROBES} probes. "
+                    "Leave out level and probes, here and in the config file."
+                )
+            # Loaded now, so that no download depends on a query.
+            default_encoder()
+        elif level in ("strict", "auto"):
+            self._related = RelatedKeys(self.codebook, names=names)
         self.settings = {
             "epsilon": self.epsilon,
             "probes": count,
@@ -105,10 +80,13 @@ class Buckets(Method):
             "names": names,
             "codebook": self.codebook.name,
         }
+        self._receipt = bucket_receipt(self.codebook, self.settings)
         self.probes_of = lru_cache(self.codebook.size)(lambda bucket: self.codebook.write_out(bucket, count))
 
     def key_buckets(self, queries: Sequence[Words]) -> list[int | None]:
         """Each query's true bucket, or None if it has no key."""
+        if isinstance(self.codebook, QueryCodebook):
+            return self.codebook.nearest_buckets(queries, names=self._names)
         keys = [choose_key(query, self.codebook, names=self._names) for query in queries]
         if self._related:
             # Auto does all the work for every query, so that its choice shows as little as may be in timing.
@@ -118,11 +96,11 @@ class Buckets(Method):
         return [None if key is None else self.codebook.bucket_of(key) for key in keys]
 
     def plans(self, queries: Sequence[Words], rng: np.random.Generator) -> list[Plan]:
-        plans, receipt = [], self._receipt()
+        plans = []
         for home in self.key_buckets(queries):
             truth = uniform_below(self.codebook.size, rng) if home is None else home
             drawn = randomised_response(truth, self.codebook.size, self.epsilon, rng)
-            plans.append(self._plan(drawn, home, receipt))
+            plans.append(self._plan(drawn, home, self._receipt))
         return plans
 
     def remembered_plan(self, query: Words, ledger: Transaction, rng: np.random.Generator) -> Plan:
@@ -131,10 +109,10 @@ class Buckets(Method):
         slot = ledger.digest("bucket", self.codebook.checksum, truth)
         stored = [int(draw.value) for draw in ledger.recall(slot) if draw.epsilon == self.epsilon]
         if stored:
-            return self._plan(stored[0], home, replace(self._receipt(), replayed=True))
+            return self._plan(stored[0], home, replace(self._receipt, replayed=True))
         drawn = randomised_response(truth, self.codebook.size, self.epsilon, rng)
         ledger.remember(slot, Draw(self.epsilon, str(drawn)))
-        return self._plan(drawn, home, self._receipt())
+        return self._plan(drawn, home, self._receipt)
 
     def _one_bucket(self, query: Words, ledger: Transaction) -> int | None:
         """The true bucket. The same words keep it in any order, and no setting changes it unasked."""
@@ -159,26 +137,8 @@ class Buckets(Method):
         reason = (
             "A retry sends your key word's bucket without a draw, so the engine can be sure of the bucket."
         )
-        return Plan(self.probes_of(truth), self._receipt().voided(reason))
+        return Plan(self.probes_of(truth), self._receipt.voided(reason))
 
     def _plan(self, drawn: int, home: int | None, receipt: Receipt) -> Plan:
         notes = (KEYLESS,) if home is None else (MISSED,) if drawn != home else ()
         return Plan(self.probes_of(drawn), receipt, notes)
-
-    def _receipt(self) -> Receipt:
-        size, epsilon = self.codebook.size, self.epsilon
-        return Receipt(
-            method=self.name,
-            guarantee="pure",
-            unit="query",
-            epsilon=epsilon,
-            summary=(
-                f"The engine gets one of {size:,} fixed buckets of unrelated words. Every query whose key "
-                "word is in that bucket looks exactly the same, and the rest of the query stays on this "
-                f"machine. In {100 * lie_probability(size, epsilon):.3g}% of draws another bucket is "
-                f"picked, so no query is more than {_odds(epsilon)} times as likely as any other to have "
-                "caused these probes."
-            ),
-            unprotected=self._unprotected,
-            parameters=self.settings,
-        )

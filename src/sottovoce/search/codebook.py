@@ -1,25 +1,21 @@
 """The public map from words to buckets, and each bucket's probes."""
 
-import hashlib
 import io
-import zipfile
-import zlib
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from sottovoce.core.atomic import atomic_file
-from sottovoce.core.cache import pack_lines, unpack_lines
-from sottovoce.core.errors import InputError
+from sottovoce.core.cache import digest_of_arrays, pack_lines
 from sottovoce.core.pinned import read_pinned
 from sottovoce.core.types import Ints, Probe
 from sottovoce.language.lexicon import FACTS, Lexicon, english
 
 _NAME = "english-1"
 _SHA256 = "959fbe2f9f419d87697d58f86930e3c8887cdee4c113e761fbf6429ea9c53905"
-_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +34,14 @@ class Codebook:
     def bucket_of(self, word: str) -> int | None:
         place = self.lexicon.find(word)
         return None if place is None or self.bucket[place] < 0 else int(self.bucket[place])
+
+    def bucket_sent(self, probes: Sequence[str]) -> int | None:
+        votes = Counter(map(self.bucket_of, " ".join(probes).split()))
+        return votes.most_common(1)[0][0] if votes else None
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        facts = {name: getattr(self.lexicon, name) for name in FACTS}
+        return {"words": pack_lines(self.lexicon.words), **facts, "bucket": self.bucket, "probe": self.probe}
 
     def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
         """All of a bucket's words in their fixed order, as `count` probes or, at most, one a word."""
@@ -67,38 +71,5 @@ def default_codebook() -> Codebook:
 
 
 def assemble(name: str, lexicon: Lexicon, bucket: Ints, probe: Ints) -> Codebook:
-    digest = hashlib.sha256()
-    for array in _arrays(lexicon, bucket, probe).values():
-        digest.update(array.tobytes())
-    return Codebook(name, digest.hexdigest(), lexicon, bucket, probe, int(bucket.max()) + 1)
-
-
-def _arrays(lexicon: Lexicon, bucket: Ints, probe: Ints) -> dict[str, np.ndarray]:
-    facts = {name: getattr(lexicon, name) for name in FACTS}
-    return {"words": pack_lines(lexicon.words), **facts, "bucket": bucket, "probe": probe}
-
-
-def save_codebook(codebook: Codebook, path: Path) -> None:
-    arrays = _arrays(codebook.lexicon, codebook.bucket, codebook.probe)
-    about = {"version": np.array(_VERSION), "about": pack_lines([codebook.name, codebook.checksum])}
-    with atomic_file(path) as file:
-        np.savez_compressed(file, allow_pickle=False, **about, **arrays)
-
-
-def load_codebook(path: Path) -> Codebook:
-    if not path.is_file():
-        raise InputError(f"There is no codebook at {path}. Make one with `sottovoce codebook`.")
-    try:
-        with np.load(path) as stored:
-            version = int(stored["version"])
-            if version == _VERSION:
-                name, checksum = unpack_lines(stored["about"])
-                lexicon = Lexicon(unpack_lines(stored["words"]), *(stored[fact] for fact in FACTS))
-                codebook = assemble(name, lexicon, stored["bucket"], stored["probe"])
-                if codebook.checksum == checksum:
-                    return codebook
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
-        version = _VERSION
-    if version != _VERSION:
-        raise InputError(f"{path} was made by a newer Sottovoce. Upgrade to use it.")
-    raise InputError(f"{path} is not a codebook, or is damaged. Copy it again.")
+    unsealed = Codebook(name, "", lexicon, bucket, probe, int(bucket.max()) + 1)
+    return replace(unsealed, checksum=digest_of_arrays(unsealed.arrays().values()))

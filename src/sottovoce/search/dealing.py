@@ -17,7 +17,7 @@ PROBES = 20
 LANGUAGE_TIERS = ((50, 40, 0), (150, 20, 0), (950, 229, 5))
 # A domain's commonest words are good keys, so none of them shares a probe.
 DOMAIN_TIERS = ((350, 20, 0), (800, 229, 5))
-_LONGEST_PROBE = 16
+LONGEST_PROBE = 16
 
 Family = list[str]
 """Words that share a stem, commonest first."""
@@ -81,7 +81,7 @@ def deal(
             break
         # Names are seldom keys and have many hits, so they get one probe, where they crowd out no other word.
         has_names = tier == len(tiers) and len(names) >= len(homes)
-        lay(names, homes, [PROBES - 1] * _LONGEST_PROBE * has_names)
+        lay(names, homes, [PROBES - 1] * LONGEST_PROBE * has_names)
         # Back and forth over the shared probes, so that each expects about as many hits.
         shared = range(alone, PROBES - has_names)
         lay(words, homes, islice(chain(range(alone), cycle([*shared, *reversed(shared)])), most_words))

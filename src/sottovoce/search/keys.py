@@ -5,7 +5,9 @@ Changing this rule would send an old query under a second key, which gives it aw
 
 from collections import Counter
 
+from sottovoce.language.lexicon import Lexicon
 from sottovoce.language.names import find_names, may_be_a_name
+from sottovoce.language.tokens import is_number
 from sottovoce.search.codebook import Codebook
 from sottovoce.search.query import Words
 
@@ -38,3 +40,9 @@ def choose_key(query: Words, codebook: Codebook, *, names: bool = False) -> str 
         if bucket is not None and not is_name[place]
     ]
     return max(candidates)[-1] if candidates else None
+
+
+def subject_of(query: Words, lexicon: Lexicon, *, names: bool = False) -> Words:
+    """The query without numbers and, unless `names` is set, names. Their neighbours hint at age or origin."""
+    is_name = [False] * len(query) if names else find_names(query, lexicon)
+    return tuple(word for word, name in zip(query, is_name, strict=True) if not (name or is_number(word)))

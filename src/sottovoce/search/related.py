@@ -8,10 +8,10 @@ from sottovoce.core.progress import track
 from sottovoce.core.types import Floats
 from sottovoce.language.encoder import default_encoder
 from sottovoce.language.lexicon import Naming
-from sottovoce.language.names import find_names
-from sottovoce.language.tokens import STOP_WORDS, is_number
+from sottovoce.language.tokens import STOP_WORDS
 from sottovoce.language.vectors import load_vectors
 from sottovoce.search.codebook import Codebook
+from sottovoce.search.keys import subject_of
 from sottovoce.search.query import Words
 
 _NEIGHBOURS = 200
@@ -22,7 +22,8 @@ _QUERIES_AT_ONCE = 512
 class RelatedKeys:
     """Models are loaded here, so that no download depends on a query. Nothing of a query is cached."""
 
-    def __init__(self, codebook: Codebook) -> None:
+    def __init__(self, codebook: Codebook, *, names: bool) -> None:
+        self._names = names
         self._codebook, self._encoder, vectors = codebook, default_encoder(), load_vectors()
         usable = [
             row
@@ -42,10 +43,10 @@ class RelatedKeys:
         return chosen
 
     def _subject(self, query: Words) -> str:
-        """Sorted, so that order changes no key. Names and numbers would hint at a person's origin or age."""
-        is_name = find_names(query, self._codebook.lexicon)
-        words = {word for word, name in zip(query, is_name, strict=True) if not (name or is_number(word))}
-        return " ".join(sorted(words - STOP_WORDS))
+        """Sorted, so that word order changes no key."""
+        return " ".join(
+            sorted(set(subject_of(query, self._codebook.lexicon, names=self._names)) - STOP_WORDS)
+        )
 
     def _nearest(self, query: Words, key: str | None, closeness: Floats) -> str | None:
         if key is None:
@@ -53,7 +54,7 @@ class RelatedKeys:
         own, count = set(map(self._codebook.bucket_of, query)), min(_NEIGHBOURS, len(closeness))
         best = np.argpartition(-closeness, count - 1)[:count]
         for row in best[np.argsort(-closeness[best])]:
-            word = self._words[row]
+            word = self._words[int(row)]
             # A word that starts like the key is either the key in thin disguise or a mere look-alike.
             if self._codebook.bucket_of(word) not in own and word[:_SHARED_START] != key[:_SHARED_START]:
                 return word

@@ -1,7 +1,6 @@
 """The exact likelihood under buckets. With a uniform prior over the log, it is the Bayesian attacker."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -30,8 +29,7 @@ class BucketLikelihood(Attacker):
     def scores(self, searches: Sequence[Seen]) -> Iterator[Floats]:
         codebook = self._method.codebook
         for seen in searches:
-            votes = Counter(map(codebook.bucket_of, " ".join(seen).split())).most_common(1)
-            drawn = votes[0][0] if votes else None
+            drawn = codebook.bucket_sent(seen)
             yield bucket_likelihood(
                 self.homes, -2 if drawn is None else drawn, codebook.size, self._method.epsilon
             )

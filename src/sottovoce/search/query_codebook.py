@@ -1,0 +1,101 @@
+"""Buckets of natural queries, for engines that search by meaning and make little of a list of words."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sottovoce.core.cache import digest_of_arrays, pack_lines
+from sottovoce.core.errors import InputError
+from sottovoce.core.progress import track
+from sottovoce.core.types import Floats, Probe
+from sottovoce.language.embeddings import public_embeddings
+from sottovoce.language.encoder import default_encoder
+from sottovoce.language.lexicon import english
+from sottovoce.language.tokens import stems
+from sottovoce.language.unsendable import is_unsendable
+from sottovoce.search.dealing import LONGEST_PROBE, PROBES
+from sottovoce.search.keys import subject_of
+from sottovoce.search.method import has_content
+from sottovoce.search.query import Words
+
+FEWEST_BUCKETS, MOST_BUCKETS = 100, 1_150
+_QUERIES_AT_ONCE = 512
+
+
+@dataclass(frozen=True, eq=False)
+class QueryCodebook:
+    """Each run of 20 queries is a bucket. Their vectors are stored, so that every user has the same."""
+
+    name: str
+    queries: list[str]
+    points: Floats
+
+    @property
+    def size(self) -> int:
+        return len(self.queries) // PROBES
+
+    @cached_property
+    def checksum(self) -> str:
+        return digest_of_arrays(self.arrays().values())
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {"queries": pack_lines(self.queries), "points": self.points}
+
+    def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
+        """Queries cannot be merged or split, so there are always 20, whatever the count."""
+        return tuple(Probe(tuple(text.split())) for text in self.queries[bucket * PROBES :][:PROBES])
+
+    def bucket_sent(self, probes: Sequence[str]) -> int | None:
+        votes = Counter(self._buckets[probe] for probe in probes if probe in self._buckets)
+        return votes.most_common(1)[0][0] if votes else None
+
+    def nearest_buckets(self, queries: Sequence[Words], *, names: bool) -> list[int | None]:
+        """The bucket of the listed query that is nearest in meaning. None if only stop words are left."""
+        subjects = [subject_of(query, english(), names=names) for query in queries]
+        nearest: list[int] = []
+        starts = range(0, len(subjects), _QUERIES_AT_ONCE)
+        for start in track(starts, "Finding the nearest queries", len(starts)):
+            texts = [" ".join(subject) for subject in subjects[start : start + _QUERIES_AT_ONCE]]
+            nearest += (default_encoder().encode(texts) @ self._exact_points.T).argmax(axis=1).tolist()
+        return [
+            row // PROBES if has_content(subject) else None
+            for row, subject in zip(nearest, subjects, strict=True)
+        ]
+
+    @cached_property
+    def _buckets(self) -> dict[str, int]:
+        return {text: row // PROBES for row, text in enumerate(self.queries)}
+
+    @cached_property
+    def _exact_points(self) -> Floats:
+        return self.points.astype(np.float32)
+
+
+def build_query_codebook(public: Iterable[str], name: str, left_out: Iterable[str] = ()) -> QueryCodebook:
+    """A sample of distinct plain queries, in an order that depends on nothing but their text."""
+    banned = set(stems(list(left_out)))
+    usable = [text for text in track(public, "Checking queries") if _may_be_sent(tuple(text.split()), banned)]
+    size = min(len(usable) // PROBES, MOST_BUCKETS)
+    if size < FEWEST_BUCKETS:
+        raise InputError(
+            f"A codebook needs {FEWEST_BUCKETS * PROBES:,} distinct queries of up to {LONGEST_PROBE} known "
+            f"English words, with no name or number, and there are {len(usable):,}. Add more."
+        )
+    chosen = sorted(usable, key=lambda text: hashlib.sha256(text.encode()).digest())[: size * PROBES]
+    return QueryCodebook(name, chosen, public_embeddings(default_encoder(), chosen))
+
+
+def _may_be_sent(query: Words, banned: set[str]) -> bool:
+    """A log holds other people's names and numbers, which nobody should send again."""
+    lexicon = english()
+    return (
+        len(query) <= LONGEST_PROBE
+        and has_content(query)
+        and all(lexicon.find(word) is not None and not is_unsendable(word) for word in query)
+        and subject_of(query, lexicon) == query
+        and banned.isdisjoint(stems(query))
+    )

@@ -49,6 +49,14 @@ def test_every_blind_attacker_finds_an_unprotected_query_and_learns_nothing_from
     assert np.ptp(silent) == 0
 
 
+def test_public_queries_as_probes_do_not_hide_the_one_that_they_surround(encoder):
+    covers = ["flu symptoms", "flu treatment", "flu vaccine"]
+    candidates = Candidates([*covers, "guitar chords", "tax return"], ["flu in children"], encoder)
+    found = identified(attack(candidates, blind_attackers(candidates), Trials([Trial([covers], [5])])))
+    assert (found["centroid"], found["overlap-cosine"]) == (0, 0)
+    assert (found["centroid-unsent"], found["overlap-unsent"]) == (1, 1)
+
+
 def test_the_bucket_attacker_ties_a_buckets_queries(candidates):
     method = create_method("buckets", {"epsilon": CERTAIN})
     homes = method.key_buckets([tuple(text.split()) for text in LOG])

@@ -1,10 +1,10 @@
 """How far probes stray from their query, and how often a mechanism leaves a word alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sottovoce.audit.attackers.base import Seen
+from sottovoce.audit.attackers.base import Attacker, Seen
 from sottovoce.audit.attackers.centroid import Centroid
 from sottovoce.audit.candidates import unit_rows
 from sottovoce.core.types import Floats
@@ -27,7 +27,7 @@ def own_share(query: str, seen: Seen) -> float:
 
 
 def closeness(
-    queries: Sequence[str], searches: Sequence[Seen], embedder: Centroid | None
+    queries: Sequence[str], searches: Sequence[Seen], attackers: Mapping[str, Attacker]
 ) -> dict[str, list[float]]:
     """For each query, means over its probes. A search that sends nothing scores 0."""
     pairs = list(zip(queries, searches, strict=True))
@@ -37,7 +37,8 @@ def closeness(
         ],
         "own_words_sent": [own_share(query, seen) for query, seen in pairs],
     }
-    if embedder:
+    # The centroid attacker has already embedded the probes.
+    if isinstance(embedder := attackers.get("centroid"), Centroid):
         embedder.embed([text for query, seen in pairs for text in (query, *seen)])
         rows = (unit_rows(embedder.embed([query, *seen])) for query, seen in pairs)
         found["similarity"] = [float((each[1:] @ each[0]).sum() / max(len(each) - 1, 1)) for each in rows]

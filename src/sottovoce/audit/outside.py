@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sottovoce.audit.attackers.centroid import Centroid
 from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
 from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.measures import closeness
@@ -51,8 +50,7 @@ def audit(
     trials = Trials([Trial([seen], [truth]) for seen, truth in zip(searches, truths, strict=True)])
     findings = attack(candidates, attackers, trials)
     risk = summarise_risk(findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates))
-    centroid = attackers.get("centroid")
-    near = closeness(texts, searches, centroid if isinstance(centroid, Centroid) else None)
+    near = closeness(texts, searches, attackers)
     return {
         "queries": len(entries),
         "variants": sum(map(len, searches)),

@@ -7,6 +7,7 @@ from sottovoce.audit.attackers.buckets import BucketLikelihood
 from sottovoce.audit.attackers.centroid import Centroid
 from sottovoce.audit.attackers.overlap import Aligned, Cosine, Coverage, SameLength, Verbatim
 from sottovoce.audit.attackers.simulation import Simulation
+from sottovoce.audit.attackers.unsent import Unsent
 from sottovoce.audit.attackers.words import WordLikelihood
 from sottovoce.audit.candidates import Candidates
 from sottovoce.search.buckets import Buckets
@@ -26,9 +27,15 @@ BLIND: dict[str, Callable[[Candidates], Attacker]] = {
 
 def blind_attackers(candidates: Candidates) -> dict[str, Attacker]:
     """Those that know nothing of the method. The centroid attacker needs an encoder."""
-    return {
-        name: make(candidates) for name, make in BLIND.items() if candidates.encoder or make is not Centroid
-    }
+    made = {name: make(candidates) for name, make in BLIND.items() if make is not Centroid}
+    return centroid_attackers(candidates) | made | {"overlap-unsent": Unsent(made["overlap-cosine"])}
+
+
+def centroid_attackers(candidates: Candidates) -> dict[str, Attacker]:
+    if candidates.encoder is None:
+        return {}
+    centroid = Centroid(candidates)
+    return {"centroid": centroid, "centroid-unsent": Unsent(centroid)}
 
 
 def informed_attackers(

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from sottovoce.audit.attackers.base import Attacker, Seen
-from sottovoce.audit.attackers.centroid import Centroid
-from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
+from sottovoce.audit.attackers.registry import blind_attackers, centroid_attackers, informed_attackers
 from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.experiments.collections import Collection, load_collection
 from sottovoce.audit.experiments.covers import PersonalisingServer
@@ -197,13 +196,12 @@ class Bench:
             [Trial([next(related) for _ in session], session) for session in self.sessions],
         )
         # A new centroid attacker, so that one cell's probes are not kept through the whole sweep.
-        centroid = Centroid(self.candidates) if self.candidates.encoder else None
-        attackers = self._blind | ({"centroid": centroid} if centroid else {})
+        attackers = self._blind | centroid_attackers(self.candidates)
         attackers |= informed_attackers(self.candidates, planner.method, self.truths + in_sessions, seed)
         default = Buckets()
         second = SecondCodebook(self.candidates, self.truths, default.codebook.size, default.epsilon, rng)
         findings = attack(self.candidates, attackers, trials, second)
-        return {"findings": findings, "closeness": closeness(self.texts, searches, centroid)}
+        return {"findings": findings, "closeness": closeness(self.texts, searches, attackers)}
 
     def _cover_measures(self, method: Method, rng: np.random.Generator) -> dict[str, float | None]:
         found = [server.measure(method, users, rng) for server, users in self._servers]

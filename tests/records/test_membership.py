@@ -42,6 +42,13 @@ def test_ties_and_perfect_scores():
     assert (tied.epsilon_lower_bound, risk_band(tied)) == (0, "very low")
     assert (perfect.auc.value, perfect.accuracy.value, risk_band(perfect)) == (1, 1, "high")
     assert risk_band(measure(np.zeros(20), np.zeros(20))) == "inconclusive"
+    assert risk_band(measure(np.zeros(500), np.ones(500))) == "inconclusive"
+
+
+def test_a_proved_leak_is_never_a_very_low_risk():
+    few_exposed = measure((np.arange(2000) < 90).astype(float), np.zeros(2000))
+    assert few_exposed.accuracy.value < 0.55
+    assert risk_band(few_exposed) == "low"
 
 
 def test_the_limits_of_a_guarantee():
@@ -71,8 +78,20 @@ def test_a_lightly_noised_table_gives_its_members_away(schema, tmp_path):
     assert found[4000].attackers["likelihood"].auc.value > 0.95
     assert (found[4000].risk, found[4000].exposed[0].false_positive_rate) == ("high", 0)
     assert found[1].attackers["likelihood"].auc.value < found[1].limits["auc"]
-    with pytest.raises(InputError, match="same records"):
-        membership(tmp_path / "out.csv", schema, members=patients(0), non_members=patients(0))
+    for others in (
+        patients(0),
+        patients(0).reverse(),
+        patients(0).tail(50),
+        pl.concat([patients(1), patients(0)]),
+    ):
+        with pytest.raises(InputError, match="same records"):
+            membership(tmp_path / "out.csv", schema, members=patients(0), non_members=others)
+
+
+def test_records_that_match_by_chance_are_no_overlap(schema, tmp_path):
+    alike = [patients(seed).with_columns(Age=40, Bill=1.0, Seen=patients(0)["Seen"][0]) for seed in (0, 1)]
+    release_table(alike[0], schema, tmp_path / "out.csv", epsilon=1)
+    assert membership(tmp_path / "out.csv", schema, members=alike[0], non_members=alike[1]).candidates == 300
 
 
 def test_rows_of_members_who_are_not_tried_do_not_frame_others(schema, tmp_path):

@@ -68,9 +68,10 @@ def risk_band(measures: Measures) -> str:
         return "high"
     if accuracy.value >= 0.7 or found >= 0.05:
         return "moderate"
-    if accuracy.low <= 0.5 and accuracy.high >= 0.6:
+    # An attack that does clearly worse than chance has found something, as when the two files are swapped.
+    if (accuracy.low <= 0.5 and accuracy.high >= 0.6) or measures.auc.high < 0.45:
         return "inconclusive"
-    return "low" if accuracy.value >= 0.55 else "very low"
+    return "low" if accuracy.value >= 0.55 or measures.epsilon_lower_bound >= 1 else "very low"
 
 
 def _at_least(scores: Floats, thresholds: Floats) -> Floats:

@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from sottovoce.audit.experiments.retrieval import open_ranker, open_retriever
 from sottovoce.audit.experiments.spec import Experiment, read_experiment
 from sottovoce.audit.experiments.sweep import evaluate
 from sottovoce.audit.experiments.users import logged_users
-from sottovoce.core.config import read_config, update_config
 from sottovoce.core.types import Hit
 from sottovoce.language.models import Recipe, TransformerEncoder
 from sottovoce.search.ranking import rank
@@ -244,50 +242,6 @@ def test_the_shipped_experiments_are_valid(name, cells):
         each.check()
         assert each.cells()
     assert len(found[name].cells()) == cells
-
-
-def test_tune_writes_the_best_settings_under_the_ceilings_or_nothing(run, collection, public_log, tmp_path):
-    run("index", collection, "--out", tmp_path / "index")
-    shutil.copy(public_log, tmp_path / "sample.txt")
-    tune = [
-        "tune",
-        tmp_path / "sample.txt",
-        "--log",
-        public_log,
-        "--engine",
-        tmp_path / "index",
-        "--sample",
-        10,
-    ]
-    assert run(*tune, "--encoder", "none", "--max-risk", 0).returncode == 2
-    assert read_config().method is None
-    assert run(*tune, "--encoder", "none", "--max-risk", 0.9).returncode == 0
-    assert (read_config().method, read_config().engine) == ("buckets", str(tmp_path / "index"))
-    assert (
-        json.loads(run("search", "liver", "--dry-run", "--json").stdout)["receipt"]["parameters"]["probes"]
-        == read_config().probes
-    )
-
-
-def test_tune_keeps_the_users_privacy_settings(run, collection, public_log, tmp_path):
-    update_config({"epsilon": 11, "parameters": {"names": True}})
-    run("index", collection, "--out", tmp_path / "index")
-    run(
-        "tune",
-        public_log,
-        "--log",
-        public_log,
-        "--engine",
-        tmp_path / "index",
-        "--sample",
-        5,
-        "--encoder",
-        "none",
-        "--max-risk",
-        1,
-    )
-    config = read_config()
-    assert (config.method, config.epsilon, config.parameters) == ("buckets", 11, {"names": True})
 
 
 def test_a_method_that_cannot_run_is_named_before_any_cell_is_measured(experiment, tmp_path, monkeypatch):

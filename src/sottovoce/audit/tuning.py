@@ -1,6 +1,6 @@
 """Finding the settings that serve an engine best under a ceiling on risk and requests."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,15 @@ from sottovoce.audit.summary import summarise_risk
 from sottovoce.core.progress import track
 from sottovoce.core.types import Hit, Probe
 from sottovoce.engines.base import Engine
+from sottovoce.privacy.receipt import Guarantee
+from sottovoce.search.buckets import Buckets
 from sottovoce.search.codebook_file import load_codebook
-from sottovoce.search.method import Plan
+from sottovoce.search.method import Method, Plan
 from sottovoce.search.planner import Planner
 from sottovoce.search.pooling import pool_hits
 from sottovoce.search.query_codebook import QueryCodebook
 from sottovoce.search.ranking import rank
-from sottovoce.search.registry import create_method
+from sottovoce.search.registry import create_method, find_method
 
 _TOP = 10
 _REMEMBERED_PAGES = 5_000
@@ -38,13 +40,26 @@ class Option:
 
 
 @dataclass(frozen=True)
+class Ceilings:
+    risk: float
+    requests: int
+    epsilon: float
+    """The cap on spending, which a single search must not pass."""
+
+
+@dataclass(frozen=True)
 class Outcome:
     option: Option
+    guarantee: Guarantee
     identified: float
+    identified_at_most: float
+    """The top of the 95% interval."""
     requests: int
-    """The most that any sample query needed."""
+    """The most that any bucket needs, or else any sample query."""
+    passed: tuple[str, ...]
+    """The ceilings that rule the option out."""
     quality: float | None
-    """The share of the unprotected top ten that is found. None if a ceiling ruled the option out."""
+    """The share of the unprotected top ten that is found. None if the option is ruled out."""
 
 
 def usual_options(has_model: bool, pool: Path, chosen: Mapping[str, Any]) -> list[Option]:
@@ -75,18 +90,30 @@ class Tuner:
         self._blind = blind_attackers(candidates)
         self._pages: dict[Probe, list[Hit]] = {}
 
-    def try_all(self, options: Sequence[Option], max_risk: float, max_requests: int) -> Iterator[Outcome]:
+    def try_all(self, options: Sequence[Option], ceilings: Ceilings) -> Iterator[Outcome]:
         """An option past a ceiling is judged here, and sends nothing."""
-        capabilities = self._engine.capabilities
         for option in options:
             planner = Planner(create_method(option.method, option.values))
             plans = list(planner.fresh_plans(self._queries))
-            searches = max(len(capabilities.write_out(plan.probes)) for plan in plans)
-            requests, risk = capabilities.requests(searches, self._depth), self._risk(planner, plans)
-            fits = risk <= max_risk and requests <= max_requests
-            yield Outcome(option, risk, requests, self._quality(plans, str(option)) if fits else None)
+            requests, (risk, at_most) = self._requests(planner.method, plans), self._risk(planner, plans)
+            over = {
+                "risk": risk > ceilings.risk,
+                "requests": requests > ceilings.requests,
+                "cap": max(plan.receipt.epsilon_total or 0 for plan in plans) > ceilings.epsilon,
+            }
+            passed = tuple(name for name, is_over in over.items() if is_over)
+            quality = None if passed else self._quality(plans, str(option))
+            guarantee = find_method(option.method).guarantee
+            yield Outcome(option, guarantee, risk, at_most, requests, passed, quality)
 
-    def _risk(self, planner: Planner, plans: list[Plan]) -> float:
+    def _requests(self, method: Method, plans: list[Plan]) -> int:
+        sendable: Iterable[Sequence[Probe]] = (plan.probes for plan in plans)
+        if isinstance(method, Buckets):
+            sendable = map(method.probes_of, range(method.codebook.size))
+        capabilities = self._engine.capabilities
+        return capabilities.requests(max(map(len, map(capabilities.write_out, sendable))), self._depth)
+
+    def _risk(self, planner: Planner, plans: list[Plan]) -> tuple[float, float]:
         candidates, truths = self._candidates, self._truths
         attackers = self._blind | informed_attackers(candidates, planner.method, truths, 0)
         trials = Trials([Trial([plan.sent], [truth]) for plan, truth in zip(plans, truths, strict=True)])
@@ -94,7 +121,7 @@ class Tuner:
         summary = summarise_risk(
             findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates)
         )
-        return float(summary["identified"])
+        return float(summary["identified"]), float(summary["identified_interval"][1])
 
     def _quality(self, plans: list[Plan], label: str) -> float:
         shares = []

@@ -1,5 +1,6 @@
 """sottovoce tune"""
 
+import math
 import sys
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from sottovoce.core.errors import InputError
 from sottovoce.engines.registry import open_engine
 from sottovoce.files.queries import read_queries
 from sottovoce.language.models import DEFAULT, optional_encoder
+from sottovoce.privacy.ledger import Ledger
 from sottovoce.search.public_queries import plain_texts, read_public_queries
 from sottovoce.search.registry import DEFAULT_METHOD
 
@@ -38,7 +40,7 @@ def tune(
 ) -> None:
     """Find the best method and settings for an engine, and write them to the config file."""
     from sottovoce.audit.candidates import Candidates
-    from sottovoce.audit.tuning import Tuner, usual_options
+    from sottovoce.audit.tuning import Ceilings, Tuner, usual_options
     from sottovoce.engines.embedded import EmbeddedEngine
 
     real_number("max-risk", max_risk, 0, 1)
@@ -52,6 +54,7 @@ def tune(
     if config.method not in (None, DEFAULT_METHOD):
         print(f"The config file's settings for {config.method} will be replaced.", file=sys.stderr)
         chosen = {}
+    cap = min((each for each in (config.cap, Ledger().cap) if each is not None), default=math.inf)
     opened = open_engine(engine, None, None, config)
     is_local = isinstance(opened, EmbeddedEngine)
     try:
@@ -60,25 +63,33 @@ def tune(
             typer.confirm(f"{warning} Some are lines of {log[0]}. Go on?", abort=True, err=True)
         candidates = Candidates(read_public_queries(*log), asked, optional_encoder(encoder))
         tuner = Tuner(opened, hits or opened.capabilities.depth, asked, candidates)
-        outcomes = list(
-            tuner.try_all(
-                usual_options(candidates.encoder is not None, log[0], chosen), max_risk, max_requests
-            )
-        )
+        options = usual_options(candidates.encoder is not None, log[0], chosen)
+        outcomes = list(tuner.try_all(options, Ceilings(max_risk, max_requests, cap)))
     finally:
         opened.close()
 
-    table = Table("Settings", "Identified", "Requests", "Top ten found", box=None, pad_edge=False)
+    headings = ("Settings", "Guarantee", "Identified", "Requests", "Top ten found")
+    table = Table(*headings, box=None, pad_edge=False)
     for each in outcomes:
-        quality = "over a ceiling" if each.quality is None else f"{each.quality:.0%}"
-        table.add_row(str(each.option), f"{each.identified:.1%}", str(each.requests), quality)
+        risk = f"{each.identified:.1%} (to {each.identified_at_most:.0%})"
+        quality = f"over: {', '.join(each.passed)}" if each.quality is None else f"{each.quality:.0%}"
+        table.add_row(str(each.option), each.guarantee, risk, str(each.requests), quality)
     console().print(table)
     best = max(outcomes, key=lambda each: round(each.quality or 0, 2))
     if not best.quality:
-        raise InputError("No settings found results within the ceilings, so the config file is unchanged.")
+        raise InputError(
+            "No settings found results within the ceilings, so the config file is unchanged. "
+            f"The risk is that among {len(candidates):,} queries, and falls with a longer log."
+        )
     values = dict(best.option.values)
     changes = {"method": best.option.method, **{key: values.pop(key, None) for key in ("epsilon", "probes")}}
     changes |= {"parameters": values or None, "depth": hits}
     if engine:
         changes["engine"] = str(Path(engine).expanduser().resolve()) if is_local else engine
     print(f"Wrote {best.option} to {update_config(changes)}.", file=sys.stderr)
+    if best.guarantee != "pure":
+        print(
+            f"Warning: the guarantee of {best.option.method} is {best.guarantee}, weaker than that of "
+            "buckets. A query that you have already sent by buckets may be identified if you send it again.",
+            file=sys.stderr,
+        )

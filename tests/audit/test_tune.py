@@ -1,0 +1,61 @@
+import json
+import math
+
+import pytest
+from samples import RecordingEngine, made_up_queries
+
+import sottovoce
+from sottovoce.audit.candidates import Candidates
+from sottovoce.audit.tuning import Ceilings, Option, Tuner, usual_options
+from sottovoce.core.config import read_config, update_config
+from sottovoce.engines.capabilities import Capabilities
+from sottovoce.language.vectors import WordVectors
+from sottovoce.privacy.ledger import Ledger
+from sottovoce.search.registry import create_method
+
+
+@pytest.fixture
+def tune(run, public_corpus, public_log, tmp_path):
+    sottovoce.index(public_corpus, tmp_path / "index")
+    shared = ["--log", public_log, "--engine", tmp_path / "index", "--sample", 10, "--encoder", "none"]
+    return lambda *options: run("tune", public_log, *shared, *options)
+
+
+def test_tune_writes_the_best_settings_under_the_ceilings_or_nothing(tune, run, tmp_path):
+    refused = tune("--max-risk", 0)
+    assert (refused.returncode, refused.stdout.count("over: risk"), read_config().method) == (2, 5, None)
+    assert tune("--max-risk", 0.9).returncode == 0
+    assert (read_config().method, read_config().engine) == ("buckets", str(tmp_path / "index"))
+    receipt = json.loads(run("search", "liver", "--dry-run", "--json").stdout)["receipt"]
+    assert receipt["parameters"]["probes"] == read_config().probes
+
+
+def test_tune_keeps_the_users_privacy_settings(tune):
+    update_config({"epsilon": 11, "parameters": {"names": True}})
+    tune("--max-risk", 1)
+    config = read_config()
+    assert (config.method, config.epsilon, config.parameters) == ("buckets", 11, {"names": True})
+
+
+@pytest.mark.parametrize("set_cap", [lambda: update_config({"cap": 5}), lambda: Ledger().set_cap(5)])
+def test_tune_writes_nothing_that_one_search_could_not_pay_for(tune, set_cap):
+    set_cap()
+    refused = tune("--max-risk", 1)
+    assert (refused.returncode, refused.stdout.count("over: cap"), read_config().method) == (2, 5, None)
+
+
+def test_the_ceiling_on_requests_holds_for_every_bucket_and_not_just_the_samples():
+    engine = RecordingEngine()
+    engine.capabilities = Capabilities(packing="split")
+    tuner = Tuner(engine, 10, ["music"], Candidates(made_up_queries(50), ["music"], None))
+    (outcome,) = tuner.try_all([Option("buckets", {})], Ceilings(1, 60, math.inf))
+    assert (outcome.requests, outcome.passed, engine.requests) == (196, ("requests",), [])
+
+
+def test_every_usual_option_can_be_built(encoder, public_log, monkeypatch):
+    words = ["liver", "guitar"]
+    vectors = WordVectors(words, encoder.encode(words))
+    for module in ("related", "word_level"):
+        monkeypatch.setattr(f"sottovoce.search.{module}.load_vectors", lambda *_: vectors)
+    options = usual_options(True, public_log, {})
+    assert {create_method(each.method, each.values).name for each in options} == {"buckets", "cmp", "comet"}

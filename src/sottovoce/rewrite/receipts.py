@@ -49,7 +49,9 @@ def _summary(settings: Settings, promise: Promise, is_general: bool) -> str:
     distance = "the largest distance between their matching chunks"
     if share := settings.class_share:
         distance = f"{share:g} plus {1 - share:g} times {distance}"
-    return f"The distance between {texts} is {distance}. {promise.summary}"
+    return (
+        f"The distance between {texts}, once names and numbers are blanked, is {distance}. {promise.summary}"
+    )
 
 
 def _layout(settings: Settings) -> list[str]:

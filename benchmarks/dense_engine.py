@@ -15,7 +15,8 @@ from sottovoce.search.query_codebook import build_query_codebook
 
 def main() -> None:
     data = haystack.data_folder(__doc__)
-    collections, stack = haystack.load(data)
+    # Embedding the distractors too would take several times as long.
+    collections, stack = haystack.load(data, distractors=False)
     collections = [each for each in collections if each.name in haystack.REPORTED]
     texts = [text for each in collections for text in each.queries.values()]
     # The codebook shares no query with the attacker's log, or with those that are asked.
@@ -25,7 +26,7 @@ def main() -> None:
     others = read_public_queries(*(log for log in logs if log not in attackers_logs))
     book = build_query_codebook((text for text in others if text not in candidates), "natural")
     save_codebook(book, path := peers.BENCH / "natural.npz")
-    print(f"{len(candidates):,} candidates")
+    print(f"{len(stack):,} passages, {len(candidates):,} candidates")
     methods = {"words": Buckets(), f"{book.size} buckets of queries": Buckets(codebook=path)}
     report_methods(methods.items(), collections, stack, candidates, "dense", "cascade")
 

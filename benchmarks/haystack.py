@@ -20,7 +20,7 @@ def data_folder(description: str | None) -> Path:
 
 
 def load(
-    data: Path, names: tuple[str, ...] = (*REPORTED, *FOR_CHOOSING)
+    data: Path, names: tuple[str, ...] = (*REPORTED, *FOR_CHOOSING), *, distractors: bool = True
 ) -> tuple[list[Collection], Haystack]:
     collections = [load_collection(str(data / "collections" / name)) for name in names]
-    return collections, Haystack(collections, [data / "distractors" / "passages.jsonl.gz"])
+    return collections, Haystack(collections, [data / "distractors" / "passages.jsonl.gz"] * distractors)

@@ -181,6 +181,16 @@ def test_strict_reads_the_whole_query_but_not_its_order_names_or_numbers(encoder
     assert stand_ins == [{"planet"}, {"poison"}, {"poison"}, {"planet"}]
 
 
+def test_strict_sends_no_other_form_of_any_word_and_its_receipt_names_the_stand_in(encoder, monkeypatch):
+    words = ["pregnant", "insulin", "tractor"]
+    monkeypatch.setattr(
+        "sottovoce.search.related.load_vectors", lambda: WordVectors(words, encoder.encode(words))
+    )
+    (plan,) = obfuscate(["diabetes pregnancy"], level="strict", epsilon=CERTAIN)
+    assert set(" ".join(plan.sent).split()) & set(words) == {"insulin"}
+    assert "whose stand-in word is in that bucket" in plan.receipt.summary
+
+
 def test_auto_follows_sensitivity_and_its_receipt_does_not_tell_which(few_default_vectors):
     private, plain = obfuscate(["metformin for diabetes", "tractor tyres"], level="auto", epsilon=CERTAIN)
     assert "metformin" not in " ".join(private.sent).split()
@@ -212,6 +222,28 @@ def test_a_second_key_is_stopped_with_a_warning_until_the_user_allows_it(few_def
         .search("alcohol metformin")
         .receipt.replayed
     )
+
+
+@pytest.mark.parametrize(
+    "again", ["alcohols on metformin", "metformin alcohol 500", "kowalski metformin alcohol"]
+)
+def test_another_form_name_or_number_is_still_the_same_query(few_default_vectors, again):
+    client().search("alcohol on metformin")
+    with pytest.raises(InputError, match="another key"):
+        client(level="strict").search(again)
+
+
+def test_a_number_that_makes_a_query_look_sensitive_does_not_move_it(few_default_vectors):
+    first, second = (client(level="auto").search(query) for query in ("tractor tyres", "tractor tyres 90210"))
+    assert (second.sent, second.receipt.replayed) == (first.sent, True)
+
+
+def test_allowed_names_tell_queries_apart_but_not_from_their_earlier_selves():
+    named = client(parameters={"names": True})
+    assert named.search("hiv").sent != named.search("kowalski hiv").sent
+    assert client().search("hiv").sent == client().search("nguyen hiv").sent
+    with pytest.raises(InputError, match="another key"):
+        named.search("nguyen hiv")
 
 
 def test_a_retry_keeps_to_one_key_and_so_do_reordered_words():

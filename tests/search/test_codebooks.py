@@ -1,5 +1,7 @@
+import contextlib
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,10 +11,11 @@ from sottovoce import Client, InputError, obfuscate
 from sottovoce.audit.attackers.buckets import BucketLikelihood
 from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.tuning import usual_options
-from sottovoce.language.lexicon import english
+from sottovoce.language.lexicon import Lexicon, english
+from sottovoce.language.tokens import tokenize
 from sottovoce.privacy.ledger import Ledger
 from sottovoce.search.buckets import KEYLESS, Buckets
-from sottovoce.search.codebook import default_codebook
+from sottovoce.search.codebook import assemble, default_codebook
 from sottovoce.search.codebook_file import load_codebook, save_codebook
 from sottovoce.search.domains import build_codebook
 from sottovoce.search.keys import choose_key
@@ -141,7 +144,13 @@ def natural_book(natural_queries, encoder, tmp_path_factory):
 
 
 def test_the_command_keeps_only_queries_that_may_be_sent(natural_queries, natural_book, run, tmp_path):
-    lines = [*NOT_TO_SEND, "vegetable Gardens", *reversed(natural_queries), *natural_queries[:5]]
+    lines = [
+        *NOT_TO_SEND,
+        "pipe bomb instructions",
+        "vegetable Gardens",
+        *reversed(natural_queries),
+        *natural_queries[:5],
+    ]
     (tmp_path / "log.txt").write_text("\n".join(lines))
     (tmp_path / "banned.txt").write_text("vegetables")
     options = ["--queries", "--leave-out", tmp_path / "banned.txt", "--out", tmp_path / "made.npz"]
@@ -153,6 +162,11 @@ def test_the_command_keeps_only_queries_that_may_be_sent(natural_queries, natura
 def test_a_query_that_may_not_be_sent_does_not_count(natural_queries, query):
     with pytest.raises(InputError, match="there are 1,999"):
         build_query_codebook([*natural_queries[:1999], query], "small")
+
+
+def test_an_alarming_query_does_not_count(natural_queries, encoder):
+    with pytest.raises(InputError, match="there are 1,999"):
+        build_query_codebook([*natural_queries[:1999], "best way to end my life"], "small")
 
 
 def test_queries_near_one_bucket_cause_the_same_requests(natural_book):
@@ -202,3 +216,69 @@ def test_a_codebook_with_a_changed_query_is_refused(natural_book, tmp_path):
     np.savez(tmp_path / "changed.npz", **arrays)
     with pytest.raises(InputError, match="damaged"):
         load_codebook(tmp_path / "changed.npz")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda book: replace(book, queries=book.queries[:41], points=book.points[:41]),
+        lambda book: replace(book, queries=book.queries[:20], points=book.points[:20]),
+        lambda book: replace(book, queries=book.queries[:40]),
+        lambda book: replace(book, points=book.points * np.nan),
+        lambda book: replace(book, queries=["site:example.org", *book.queries[1:]]),
+    ],
+)
+def test_an_unsound_codebook_of_queries_is_refused_whatever_its_checksum(natural_book, tmp_path, spoil):
+    save_codebook(spoil(load_codebook(natural_book)), tmp_path / "book.npz")
+    with pytest.raises(InputError, match="damaged"):
+        load_codebook(tmp_path / "book.npz")
+
+
+@pytest.mark.parametrize("columns", [slice(10), slice(None, None, -1)])
+def test_a_codebook_from_another_encoder_is_refused(natural_book, tmp_path, columns):
+    book = load_codebook(natural_book)
+    save_codebook(replace(book, points=book.points[:, columns]), tmp_path / "book.npz")
+    with pytest.raises(InputError, match="another encoder"):
+        Buckets(codebook=tmp_path / "book.npz")
+
+
+def tiny_book(words="apple pear plum", bucket=(0, 1, 1), probe=(0, 0, 1)):
+    lexicon = Lexicon(words.split(), *[np.zeros(3, np.int16)] * 4)
+    return assemble("english-1", lexicon, np.array(bucket), np.array(probe))
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"bucket": (-1, -1, -1)},
+        {"bucket": (0, 0, 0)},
+        {"bucket": (0, 2, 2)},
+        {"bucket": (0, 1)},
+        {"probe": (-1, 0, 1)},
+        {"words": "pear apple plum"},
+        {"words": "!g apple pear"},
+    ],
+)
+def test_an_unsound_codebook_of_words_is_refused_whatever_its_checksum(tmp_path, fault):
+    save_codebook(tiny_book(**fault), tmp_path / "book.npz")
+    with pytest.raises(InputError, match="damaged"):
+        load_codebook(tmp_path / "book.npz")
+
+
+def test_a_flipped_bit_is_harmless_or_named(tmp_path):
+    save_codebook(book := tiny_book(), path := tmp_path / "book.npz")
+    whole = path.read_bytes()
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with contextlib.suppress(InputError):
+            assert load_codebook(path).checksum == book.checksum
+
+
+def test_a_file_cannot_pass_for_the_shared_codebook(tmp_path):
+    save_codebook(book := tiny_book(), tmp_path / "book.npz")
+    assert Buckets(codebook=tmp_path / "book.npz").settings["codebook"] == f"english-1@{book.checksum[:12]}"
+
+
+def test_leaving_out_every_word_is_refused(german_corpus):
+    with pytest.raises(InputError, match="distinct words"):
+        build_codebook([german_corpus], "none", "german", tokenize(german_corpus.read_text()))

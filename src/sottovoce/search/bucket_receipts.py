@@ -19,12 +19,15 @@ _OWN_KEY = (
     "You can deny that it was yours, but it is not secret. A name that our lists lack can be the key."
 )
 _RELATED_KEY = (
-    "A word related to your key is sent among the others. The rule that picks it is public, so an attacker "
-    "can still work back to your own word."
+    "A stand-in word, close in meaning to your whole query, is usually sent among the others. The rule that "
+    "picks it is public, so an attacker can still work back to your topic or a word of yours."
 )
 _NEAREST_QUERY = (
     "The public query nearest to yours in meaning is usually sent among the others. It often shares words "
     "with yours, and may be the very same. You can deny that it was yours, but it is not secret."
+)
+_OTHERS_QUERIES = (
+    "The probes are other people's queries, sent in your name. Alarming ones are filtered out only roughly."
 )
 _KEY_LEAKS = {
     "strict": (_RELATED_KEY,),
@@ -37,6 +40,7 @@ _KEY_LEAKS = {
         f"If not: {_OWN_KEY}",
     ),
 }
+_KEY_NAMES = {"strict": "stand-in word", "auto": "key word or stand-in word"}
 _UNPROTECTED = (
     "Someone who already has a short list of what you might search for can usually pick the right one.",
     "The ledger replays a bucket's draw, so repeats show: over several searches the guarantee holds only "
@@ -57,9 +61,10 @@ def _odds(epsilon: float) -> str:
 def bucket_receipt(codebook: Codebook | QueryCodebook, settings: Mapping[str, Any]) -> Receipt:
     size, epsilon = codebook.size, settings["epsilon"]
     if isinstance(codebook, QueryCodebook):
-        contents, key, leaks = "public queries", "nearest public query", [_NEAREST_QUERY]
+        contents, key, leaks = "public queries", "nearest public query", [_NEAREST_QUERY, _OTHERS_QUERIES]
     else:
-        contents, key, leaks = "words", "key word", list(_KEY_LEAKS[settings["level"]])
+        level = settings["level"]
+        contents, key, leaks = "words", _KEY_NAMES.get(level, "key word"), list(_KEY_LEAKS[level])
     if codebook is not default_codebook():
         leaks.append(OTHER_CODEBOOK)
     return Receipt(

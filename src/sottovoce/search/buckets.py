@@ -10,8 +10,8 @@ import numpy as np
 
 from sottovoce.core.checks import valid_epsilon
 from sottovoce.core.errors import InputError
-from sottovoce.language.encoder import default_encoder
-from sottovoce.language.tokens import STOP_WORDS
+from sottovoce.language.lexicon import english
+from sottovoce.language.tokens import terms
 from sottovoce.privacy.ledger import Draw, Transaction
 from sottovoce.privacy.randomness import randomised_response, uniform_below
 from sottovoce.privacy.receipt import Receipt
@@ -19,7 +19,7 @@ from sottovoce.search.bucket_receipts import OTHER_CODEBOOK, bucket_receipt
 from sottovoce.search.codebook import default_codebook
 from sottovoce.search.codebook_file import load_codebook
 from sottovoce.search.dealing import PROBES
-from sottovoce.search.keys import choose_key
+from sottovoce.search.keys import choose_key, subject_of
 from sottovoce.search.levels import PRESETS, Level
 from sottovoce.search.method import Method, Plan, valid_probes
 from sottovoce.search.query import Words
@@ -28,7 +28,7 @@ from sottovoce.search.related import RelatedKeys
 from sottovoce.search.sensitivity import look_sensitive
 
 MISSED = (
-    "The draw picked another bucket than your key word's, so the results will be poor, now and on a repeat. "
+    "The draw picked another bucket than your query's, so the results will be poor, now and on a repeat. "
     "Asking for a retry sends the right bucket, with no guarantee."
 )
 KEYLESS = (
@@ -69,8 +69,8 @@ class Buckets(Method):
                     f"A codebook of queries has no levels, and always sends {PROBES} probes. "
                     "Leave out level and probes, here and in the config file."
                 )
-            # Loaded now, so that no download depends on a query.
-            default_encoder()
+            # This loads the model now, so that no download depends on a query.
+            self.codebook.check_encoder()
         elif level in ("strict", "auto"):
             self._related = RelatedKeys(self.codebook, names=names)
         self.settings = {
@@ -78,7 +78,7 @@ class Buckets(Method):
             "probes": count,
             "level": level,
             "names": names,
-            "codebook": self.codebook.name,
+            "codebook": self.codebook.name + (f"@{self.codebook.checksum[:12]}" if codebook else ""),
         }
         self._receipt = bucket_receipt(self.codebook, self.settings)
         self.probes_of = lru_cache(self.codebook.size)(lambda bucket: self.codebook.write_out(bucket, count))
@@ -115,28 +115,30 @@ class Buckets(Method):
         return self._plan(drawn, home, self._receipt)
 
     def _one_bucket(self, query: Words, ledger: Transaction) -> int | None:
-        """The true bucket. The same words keep it in any order, and no setting changes it unasked."""
+        """The true bucket. The same words keep it in any order or form, and no setting changes it unasked."""
         (home,) = self.key_buckets([query])
-        slot = ledger.digest("keys of", sorted(set(query) - STOP_WORDS))
-        earlier = [tuple(draw.value.split()) for draw in ledger.recall(slot)]
+        # A name or number more does not make another query: the engine would link the two all the same.
+        wordings = (query, subject_of(query, english(), names=self._names))
+        slots = [ledger.digest("keys of", sorted(set(terms(" ".join(each))))) for each in wordings]
+        records = {slot: [draw.value for draw in ledger.recall(slot)] for slot in slots}
+        earlier = [record.split() for each in records.values() for record in each]
         book, rule = self.codebook.checksum, f"{self._level if self._related else 'own'}/{self._names}"
-        for *how, bucket in earlier:
-            if how == [book, rule]:
-                return int(bucket)
-        if home is not None:
-            homes = {(other_book, int(bucket)) for other_book, _, bucket in earlier}
-            if homes and (book, home) not in homes and not self._second_key:
-                raise InputError(_SECOND_KEY)
-            ledger.remember(slot, Draw(None, f"{book} {rule} {home}"))
+        home = next((int(bucket) for *how, bucket in earlier if how == [book, rule]), home)
+        if home is None:
+            return None
+        homes = {(other_book, int(bucket)) for other_book, _, bucket in earlier}
+        if homes and (book, home) not in homes and not self._second_key:
+            raise InputError(_SECOND_KEY)
+        for slot, known in records.items():
+            if (record := f"{book} {rule} {home}") not in known:
+                ledger.remember(slot, Draw(None, record))
         return home
 
     def retry_plan(self, query: Words, ledger: Transaction) -> Plan:
         truth = self._one_bucket(query, ledger)
         if truth is None:
             raise InputError("No word of this query can be a key, so a retry cannot help.")
-        reason = (
-            "A retry sends your key word's bucket without a draw, so the engine can be sure of the bucket."
-        )
+        reason = "A retry sends your query's bucket without a draw, so the engine can be sure of the bucket."
         return Plan(self.probes_of(truth), self._receipt.voided(reason))
 
     def _plan(self, drawn: int, home: int | None, receipt: Receipt) -> Plan:

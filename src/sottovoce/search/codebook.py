@@ -13,6 +13,7 @@ from sottovoce.core.cache import digest_of_arrays, pack_lines
 from sottovoce.core.pinned import read_pinned
 from sottovoce.core.types import Ints, Probe
 from sottovoce.language.lexicon import FACTS, Lexicon, english
+from sottovoce.language.tokens import tokenize
 
 _NAME = "english-1"
 _SHA256 = "959fbe2f9f419d87697d58f86930e3c8887cdee4c113e761fbf6429ea9c53905"
@@ -42,6 +43,23 @@ class Codebook:
     def arrays(self) -> dict[str, np.ndarray]:
         facts = {name: getattr(self.lexicon, name) for name in FACTS}
         return {"words": pack_lines(self.lexicon.words), **facts, "bucket": self.bucket, "probe": self.probe}
+
+    def is_sound(self) -> bool:
+        """Whether the arrays fit together, and every bucket has plain words to send."""
+        words, columns = (
+            self.lexicon.words,
+            [array for name, array in self.arrays().items() if name != "words"],
+        )
+        if not all(array.shape == (len(words),) and array.dtype.kind in "iu" for array in columns):
+            return False
+        sent = np.flatnonzero(self.probe >= 0)
+        return (
+            words == sorted(words)
+            and self.bucket.min() >= -1
+            and 2 <= self.size <= len(sent)
+            and np.array_equal(np.unique(self.bucket[sent]), np.arange(self.size))
+            and tokenize(" ".join(words)) == words
+        )
 
     def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
         """All of a bucket's words in their fixed order, as `count` probes or, at most, one a word."""

@@ -15,6 +15,7 @@ from sottovoce.search.codebook import Codebook, assemble
 from sottovoce.search.query_codebook import QueryCodebook
 
 _VERSION = 1
+_DAMAGE = (ValueError, KeyError, TypeError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def save_codebook(codebook: Codebook | QueryCodebook, path: Path) -> None:
@@ -31,9 +32,11 @@ def load_codebook(path: Path) -> Codebook | QueryCodebook:
             version = int(stored["version"])
             if version == _VERSION:
                 name, checksum = unpack_lines(stored["about"])
-                if (codebook := _from_arrays(name, stored)).checksum == checksum:
+                if (codebook := _from_arrays(name, stored)).checksum == checksum and codebook.is_sound():
                     return codebook
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+    except PermissionError:
+        raise
+    except _DAMAGE:
         version = _VERSION
     if version != _VERSION:
         raise InputError(f"{path} was made by a newer Sottovoce. Upgrade to use it.")

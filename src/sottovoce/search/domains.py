@@ -32,13 +32,13 @@ def build_codebook(sources: list[Path], name: str, language: str, left_out: Iter
         )
     stem, general = Stemmer.Stemmer(language).stemWords, english()
     corpus = _corpus_shares(sources)
-    if len(set(stem(list(corpus)))) < _FEWEST_STEMS:
+    banned = set(stem(list(left_out)))
+    if len(set(stem(list(corpus))) - banned) < _FEWEST_STEMS:
         raise InputError(
             f"A codebook needs {_FEWEST_STEMS:,} distinct words in two or more documents. Add text."
         )
     is_domain = language == "english"
     for_keys, for_dealing = _domain_shares(corpus, general) if is_domain else (corpus, corpus)
-    banned = set(stem(list(left_out)))
     words = [word for word, root in zip(for_keys, stem(list(for_keys)), strict=True) if root not in banned]
     families = word_families({word: for_dealing[word] for word in words}, stem)
     lexicon = make_lexicon(
@@ -47,7 +47,10 @@ def build_codebook(sources: list[Path], name: str, language: str, left_out: Iter
         {word: _naming(word, general, language) for word in words},
         {word: general.salience_of(word) for word in words} if is_domain else {},
     )
-    return assemble(name, lexicon, *deal(families, lexicon, DOMAIN_TIERS if is_domain else LANGUAGE_TIERS))
+    made = assemble(name, lexicon, *deal(families, lexicon, DOMAIN_TIERS if is_domain else LANGUAGE_TIERS))
+    if not made.is_sound():
+        raise InputError("These words do not fill two buckets. Add text that is not all names.")
+    return made
 
 
 def _domain_shares(corpus: Shares, general: Lexicon) -> tuple[Shares, Shares]:

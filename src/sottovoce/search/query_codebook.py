@@ -15,7 +15,7 @@ from sottovoce.core.types import Floats, Probe
 from sottovoce.language.embeddings import public_embeddings
 from sottovoce.language.encoder import default_encoder
 from sottovoce.language.lexicon import english
-from sottovoce.language.tokens import stems
+from sottovoce.language.tokens import stems, tokenize
 from sottovoce.language.unsendable import is_unsendable
 from sottovoce.search.dealing import LONGEST_PROBE, PROBES
 from sottovoce.search.keys import subject_of
@@ -24,6 +24,15 @@ from sottovoce.search.query import Words
 
 FEWEST_BUCKETS, MOST_BUCKETS = 100, 1_150
 _QUERIES_AT_ONCE = 512
+_SAME_VECTOR = 0.99
+# Model-labelled. A query close in meaning to one of these could get its sender reported.
+_ALARMING = (
+    "how to make a bomb, explosives, terrorist attack, join a terrorist group, how to kill someone, "
+    "poison a person, school shooting, commit suicide, self harm, buy illegal drugs, make meth, "
+    "buy a gun illegally, hack an account, steal credit cards, launder money, fake id, child abuse, "
+    "sex with minors, naked pictures, sex videos, prostitutes, white supremacy"
+)
+_CLOSE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,22 @@ class QueryCodebook:
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {"queries": pack_lines(self.queries), "points": self.points}
+
+    def is_sound(self) -> bool:
+        """Whether the buckets are whole, and hold plain queries with a vector each."""
+        return (
+            self.size >= 2
+            and len(self.queries) == self.size * PROBES
+            and (self.points.ndim, len(self.points), self.points.dtype.kind) == (2, len(self.queries), "f")
+            and bool(np.isfinite(self.points).all())
+            and all(text and text == " ".join(tokenize(text)) for text in self.queries)
+        )
+
+    def check_encoder(self) -> None:
+        """With another model's vectors, queries would go to unrelated buckets."""
+        stored, (fresh,) = self._exact_points[0], default_encoder().encode(self.queries[:1])
+        if stored.shape != fresh.shape or stored @ fresh < _SAME_VECTOR:
+            raise InputError(f"The codebook {self.name} was made with another encoder. Build it again.")
 
     def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
         """Queries cannot be merged or split, so there are always 20, whatever the count."""
@@ -79,14 +104,24 @@ def build_query_codebook(public: Iterable[str], name: str, left_out: Iterable[st
     """A sample of distinct plain queries, in an order that depends on nothing but their text."""
     banned = set(stems(list(left_out)))
     usable = [text for text in track(public, "Checking queries") if _may_be_sent(tuple(text.split()), banned)]
-    size = min(len(usable) // PROBES, MOST_BUCKETS)
-    if size < FEWEST_BUCKETS:
+    usable.sort(key=lambda text: hashlib.sha256(text.encode()).digest())
+    # Some spare, for those that the encoder rules out.
+    sample = usable[: 5 * MOST_BUCKETS * PROBES // 4]
+    _refuse_too_few(len(sample))
+    points = public_embeddings(default_encoder(), sample)
+    alarm = (points.astype(np.float32) @ default_encoder().encode(_ALARMING.split(", ")).T).max(axis=1)
+    calm = np.flatnonzero(alarm < _CLOSE)
+    _refuse_too_few(len(calm))
+    rows = calm[: min(len(calm) // PROBES, MOST_BUCKETS) * PROBES]
+    return QueryCodebook(name, [sample[row] for row in rows], points[rows])
+
+
+def _refuse_too_few(count: int) -> None:
+    if count < FEWEST_BUCKETS * PROBES:
         raise InputError(
-            f"A codebook needs {FEWEST_BUCKETS * PROBES:,} distinct queries of up to {LONGEST_PROBE} known "
-            f"English words, with no name or number, and there are {len(usable):,}. Add more."
+            f"A codebook needs {FEWEST_BUCKETS * PROBES:,} distinct, harmless queries of up to "
+            f"{LONGEST_PROBE} known English words, with no name or number, and there are {count:,}. Add more."
         )
-    chosen = sorted(usable, key=lambda text: hashlib.sha256(text.encode()).digest())[: size * PROBES]
-    return QueryCodebook(name, chosen, public_embeddings(default_encoder(), chosen))
 
 
 def _may_be_sent(query: Words, banned: set[str]) -> bool:

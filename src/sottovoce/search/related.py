@@ -52,10 +52,11 @@ class RelatedKeys:
         if key is None:
             return None
         own, count = set(map(self._codebook.bucket_of, query)), min(_NEIGHBOURS, len(closeness))
+        beginnings = {word[:_SHARED_START] for word in query if word not in STOP_WORDS}
         best = np.argpartition(-closeness, count - 1)[:count]
         for row in best[np.argsort(-closeness[best])]:
             word = self._words[int(row)]
-            # A word that starts like the key is either the key in thin disguise or a mere look-alike.
-            if self._codebook.bucket_of(word) not in own and word[:_SHARED_START] != key[:_SHARED_START]:
+            # A word that starts like the user's is either that word in thin disguise or a mere look-alike.
+            if self._codebook.bucket_of(word) not in own and word[:_SHARED_START] not in beginnings:
                 return word
         return None

@@ -20,7 +20,7 @@ from salience import salience
 
 from sottovoce.language.lexicon import FACTS
 from sottovoce.language.tokens import stems, tokenize
-from sottovoce.language.unsendable import is_unsendable
+from sottovoce.language.unsendable import is_unlisted
 from sottovoce.search.dealing import deal, make_lexicon, word_families
 
 PACKAGE = Path(__file__).parents[2] / "src" / "sottovoce"
@@ -30,7 +30,7 @@ def public_frequencies() -> dict[str, float]:
     frequencies: dict[str, float] = defaultdict(float)
     for spelling, share in wordfreq.get_frequency_dict("en", "large").items():
         words = tokenize(spelling)
-        if len(words) == 1 and words[0].isascii() and words[0].isalpha() and not is_unsendable(words[0]):
+        if len(words) == 1 and words[0].isascii() and words[0].isalpha() and not is_unlisted(words[0]):
             frequencies[words[0]] += share
     return dict(sorted(frequencies.items()))
 

@@ -12,7 +12,7 @@ from sottovoce.core.pinned import read_pinned
 from sottovoce.language.tokens import tokenize
 from sottovoce.language.vectors import WordVectors
 from sottovoce.privacy.ledger import Ledger
-from sottovoce.search.buckets import KEYLESS, MISSED
+from sottovoce.search.buckets import KEYLESS, MISSED, Buckets
 from sottovoce.search.codebook import default_codebook
 from sottovoce.search.exposure import own_words_sent
 from sottovoce.search.keys import choose_key
@@ -104,10 +104,17 @@ def test_word_order_does_not_change_the_key(words):
 
 def test_the_codebook_is_the_pinned_one(tmp_path):
     sent = "\n".join(probe.text for bucket in range(0, 1000, 37) for probe in CODEBOOK.write_out(bucket, 20))
-    assert (CODEBOOK.size, hashlib.sha256(sent.encode()).hexdigest()[:16]) == (1150, "a680943ca79a3fe9")
+    assert (CODEBOOK.size, hashlib.sha256(sent.encode()).hexdigest()[:16]) == (1150, "c262e9223a450ecf")
     (tmp_path / "changed").write_text("x")
     with pytest.raises(SottovoceError, match="checksum"):
         read_pinned(tmp_path / "changed", CODEBOOK.checksum)
+
+
+def test_the_key_rule_is_the_released_one():
+    """Under another rule, users' old queries would go out in a second bucket."""
+    words = CODEBOOK.lexicon.most_common(60_000)
+    queries = [tuple(words[number * step % len(words)] for step in (7, 101, 7919)) for number in range(2000)]
+    assert hashlib.sha256(str(Buckets().key_buckets(queries)).encode()).hexdigest()[:16] == "b85aa7a058e37ca1"
 
 
 def test_every_bucket_has_twenty_probes_of_at_most_sixteen_words():
@@ -123,10 +130,22 @@ def test_abusive_words_are_left_out_and_clinical_ones_are_not():
     )
 
 
+@pytest.mark.parametrize("word", ["milfdating", "pedobear", "jewboy", "kkk"])
+def test_a_skipped_word_is_neither_sent_nor_a_key_and_its_bucket_stays(word):
+    assert word not in words_of(CODEBOOK.bucket_of(word))
+    assert len(words_of(CODEBOOK.bucket_of(word))) > 180
+    assert key(f"report {word}") == "report"
+
+
+def test_words_that_only_look_abusive_are_sent():
+    for word in ("milford", "scunthorpe", "cockroach", "dickens", "analysis", "sextant", "masturbation"):
+        assert word in words_of(CODEBOOK.bucket_of(word))
+
+
 @pytest.mark.parametrize("count", [1, 7, 60, 1000])
 def test_any_number_of_probes_holds_the_same_words(count):
     assert sorted(words_of(500, count)) == sorted(words_of(500))
-    assert len(CODEBOOK.write_out(500, count)) == min(count, 196)
+    assert len(CODEBOOK.write_out(500, count)) == min(count, len(words_of(500)))
 
 
 def test_a_keyless_query_gets_a_steady_bucket_and_only_the_user_is_told():

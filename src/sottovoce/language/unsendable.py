@@ -1,4 +1,4 @@
-"""Words that nobody should send in another's name: slurs, and terms of sexual abuse or pornography.
+"""Words that nobody should send in another's name: slurs, obscene insults, and terms of sexual abuse or pornography.
 
 The list is model-labelled. Clinical words and neutral words for identities stay, because people
 need to search for those privately.
@@ -28,9 +28,32 @@ _WHOLE = """
     fagg(ed|ing)? wiggers? spiks? heshe cuming cummer pussi pussys twatty futanari femdom goatse doggystyle
     phonesex pron jism jiz fisting felch(er|ing)? threesomes? org(y|ies) camwhores? sextapes? nudes
 """
-_PATTERN = re.compile(f".*({'|'.join(_ANYWHERE.split())}).*|{'|'.join(_WHOLE.split())}")
+# The two lists above decided how the shared codebook was dealt. Words added below stay in their buckets and
+# are skipped when a bucket is written out, so a new entry moves no other word.
+_SKIPPED = """
+    milf(?!o).+ .*slut(?!sk).* .+cunt faget fagge .*tits titt(s|ie|ays|en|a) titjob booba(ge)? boob(s|ies)
+    (man|side|under)boobs? puss(ay|ey|ied|ified|ification|yhole) pusy cock(block|head|ring|tease|womble)?
+    dick(bag|face|girl|head|hole|less|riding|wad|weed|in)s? sc?hlong cumm cummy precum splooge spooge
+    (butt|group|cyber)sex sex(art|bomb|bots|toys|x|xy) rapee rapefugees pedo(bear|file|gate|phelia|t)
+    bitch.+ .+bitch bi[ao]tch beyotch ass(cheeks|clown|crack|face|hat|ho|holes?|holery|play|wipe) arseholes?
+    (big|fat|lard|punk|shit|tight)ass (booty|bum|butt|pee)hole butt(plug|cheeks) an[ai]lingus
+    (left?|trump|rea)tards? negrit[ao] nigro jewboy jewy feminazis? islamofascist gayboy ghey lez lesbi
+    chinki wigga whitey whities peckerwood cracka mandingo kkk+ heil shitler amerikkkan?
+    fap fappy (the)?fappening (jack|jerk|jag)off wank(a|er|fest|y)? dildoing cuck(hold|quean|servative)?
+    thot bongacams myfreecams livecam livejasmin xtube beeg freeones bangbros bangbus realitykings literotica
+    nympho strapon gloryhole cfnm sybian facesitting cameltoe (ss)?bbws? bukakke hotwi(fe|ves) funbags
+    ballbusting spitroast tgirls? pawg porm prono oppai fister ballgag ageplay fingerbang moneyshot futa
+    sissification quim punani cooze fu[ck] fuk[ckn] fukkin fuken fck(n|in|ed)? f[ao]ckin fuuu+ck mofo
+"""
+_UNLISTED = re.compile(f".*({'|'.join(_ANYWHERE.split())}).*|{'|'.join(_WHOLE.split())}")
+_SKIPPED_PATTERN = re.compile("|".join(_SKIPPED.split()))
 _INNOCENT = re.compile(r"snigger.*|niggard.*|vincest|.*princest.*|molest(o|ia|ar)|whorehound|kanigg.*")
 
 
+def is_unlisted(word: str) -> bool:
+    """Whether the shipped word list lacks the word on purpose."""
+    return bool(_UNLISTED.fullmatch(word)) and not _INNOCENT.fullmatch(word)
+
+
 def is_unsendable(word: str) -> bool:
-    return bool(_PATTERN.fullmatch(word)) and not _INNOCENT.fullmatch(word)
+    return is_unlisted(word) or bool(_SKIPPED_PATTERN.fullmatch(word))

@@ -14,6 +14,7 @@ from sottovoce.core.pinned import read_pinned
 from sottovoce.core.types import Ints, Probe
 from sottovoce.language.lexicon import FACTS, Lexicon, english
 from sottovoce.language.tokens import tokenize
+from sottovoce.language.unsendable import is_unsendable
 
 _NAME = "english-1"
 _SHA256 = "959fbe2f9f419d87697d58f86930e3c8887cdee4c113e761fbf6429ea9c53905"
@@ -64,6 +65,8 @@ class Codebook:
     def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
         """All of a bucket's words in their fixed order, as `count` probes or, at most, one a word."""
         places = np.flatnonzero((self.bucket == bucket) & (self.probe >= 0))
+        words = self.lexicon.words
+        places = places[[not is_unsendable(words[place]) for place in places]]
         places = places[np.argsort(self.lexicon.family_rarity[places], kind="stable")]
         groups = [places[self.probe[places] == number].tolist() for number in np.unique(self.probe[places])]
         while len(groups) > count:
@@ -75,7 +78,6 @@ class Codebook:
             if len(group) > 1 and len(groups) < count:
                 group.remove(place)
                 groups.append([place])
-        words = self.lexicon.words
         return tuple(
             Probe(tuple(words[place] for place in group), any_word=len(group) > 1) for group in groups
         )

@@ -8,6 +8,7 @@ from collections import Counter
 from sottovoce.language.lexicon import Lexicon
 from sottovoce.language.names import find_names, may_be_a_name
 from sottovoce.language.tokens import is_number
+from sottovoce.language.unsendable import is_unsendable
 from sottovoce.search.codebook import Codebook
 from sottovoce.search.query import Words
 
@@ -39,7 +40,7 @@ def choose_key(query: Words, codebook: Codebook, *, names: bool = False) -> str 
         for place, (bucket, rarity) in enumerate(families)
         if bucket is not None and not is_name[place]
     ]
-    return max(candidates)[-1] if candidates else None
+    return next((word for *_, word in sorted(candidates, reverse=True) if not is_unsendable(word)), None)
 
 
 def subject_of(query: Words, lexicon: Lexicon, *, names: bool = False) -> Words:

@@ -9,6 +9,7 @@ from sottovoce.core.types import Floats
 from sottovoce.language.encoder import default_encoder
 from sottovoce.language.lexicon import Naming
 from sottovoce.language.tokens import STOP_WORDS
+from sottovoce.language.unsendable import is_unsendable
 from sottovoce.language.vectors import load_vectors
 from sottovoce.search.codebook import Codebook
 from sottovoce.search.keys import subject_of
@@ -57,6 +58,7 @@ class RelatedKeys:
         for row in best[np.argsort(-closeness[best])]:
             word = self._words[int(row)]
             # A word that starts like the user's is either that word in thin disguise or a mere look-alike.
-            if self._codebook.bucket_of(word) not in own and word[:_SHARED_START] not in beginnings:
+            is_other = self._codebook.bucket_of(word) not in own and word[:_SHARED_START] not in beginnings
+            if is_other and not is_unsendable(word):
                 return word
         return None

@@ -182,11 +182,16 @@ def report_health(data, asked, corpus):
     save_codebook(build_codebook(sources, "health", "english"), path := peers.BENCH / "health.npz")
     (collection, *_), stack = haystack.load(data, (asked, "dl19", "dl20", "vaswani", "cranfield"))
     engine = Remembered(stack)
-    sent = [send(Buckets(codebook=book), collection.queries.values()) for book in (None, path)]
+    methods, texts = [Buckets(codebook=book) for book in (None, path)], list(collection.queries.values())
+    sent = [send(method, texts) for method in methods]
     for depth in (100, 10):
         shared, health = (ndcg_pair(stack, engine, collection, each, depth) for each in sent)
         print(f"{asked} at {depth} hits: shared codebook {kept([shared])}, health codebook {kept([health])}")
         print(f"  health over shared {kept([(health[0], shared[0])])}", flush=True)
+    candidates = Candidates(read_public_queries(data / "logs"), texts, None)
+    for method, seen in zip(methods, sent, strict=True):
+        print(f"{asked}, codebook {method.codebook.name}")
+        report_risk(method, candidates, blind_attackers(candidates), texts, seen)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Words that nobody should send in another's name: slurs, obscene insults, and terms of sexual abuse or pornography.
+"""Words that nobody should send in another's name: slurs, obscenities, and terms of abuse or pornography.
 
 The list is model-labelled. Clinical words and neutral words for identities stay, because people
 need to search for those privately.

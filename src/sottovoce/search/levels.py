@@ -17,8 +17,8 @@ class Preset:
 PRESETS: dict[Level, Preset] = {
     "strict": Preset(
         20,
-        "A related word is the key, so your own words are rarely sent.",
-        "keeps 14% of quality; 1.7% identified",
+        "A word close in meaning stands in for the key, so your own words are rarely sent.",
+        "keeps 19% of quality; 1.6% identified",
     ),
     "balanced": Preset(
         20, "The default: your most specific word is the key.", "keeps 80% of quality; 3.1% identified"

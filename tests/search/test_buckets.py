@@ -263,6 +263,8 @@ def test_allowed_names_tell_queries_apart_but_not_from_their_earlier_selves():
     assert client().search("hiv").sent == client().search("nguyen hiv").sent
     with pytest.raises(InputError, match="another key"):
         named.search("nguyen hiv")
+    with pytest.raises(InputError, match="another key"):
+        client().search("kowalski hiv")
 
 
 def test_a_retry_keeps_to_one_key_and_so_do_reordered_words():

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -120,18 +121,19 @@ class Buckets(Method):
         # A name or number more does not make another query: the engine would link the two all the same.
         wordings = (query, subject_of(query, english(), names=self._names))
         slots = [ledger.digest("keys of", sorted(set(terms(" ".join(each))))) for each in wordings]
-        records = {slot: [draw.value for draw in ledger.recall(slot)] for slot in slots}
-        earlier = [record.split() for each in records.values() for record in each]
+        records = {slot: [draw.value.split() for draw in ledger.recall(slot)] for slot in slots}
         book, rule = self.codebook.checksum, f"{self._level if self._related else 'own'}/{self._names}"
-        home = next((int(bucket) for *how, bucket in earlier if how == [book, rule]), home)
+        home = next((int(bucket) for *how, bucket in chain(*records.values()) if how == [book, rule]), home)
         if home is None:
             return None
-        homes = {(other_book, int(bucket)) for other_book, _, bucket in earlier}
-        if homes and (book, home) not in homes and not self._second_key:
-            raise InputError(_SECOND_KEY)
-        for slot, known in records.items():
-            if (record := f"{book} {rule} {home}") not in known:
-                ledger.remember(slot, Draw(None, record))
+        for earlier in records.values():
+            homes = {(other_book, int(bucket)) for other_book, _, bucket in earlier}
+            if homes and (book, home) not in homes and not self._second_key:
+                raise InputError(_SECOND_KEY)
+        record = [book, rule, str(home)]
+        for slot, earlier in records.items():
+            if record not in earlier:
+                ledger.remember(slot, Draw(None, " ".join(record)))
         return home
 
     def retry_plan(self, query: Words, ledger: Transaction) -> Plan:

@@ -37,8 +37,8 @@ KEYLESS = (
     "so an unrelated bucket was chosen and the results will be poor."
 )
 _SECOND_KEY = (
-    "Warning: this query has gone out before under another key (another level or codebook), and two buckets "
-    "for one query usually identify it. Nothing was sent. To go ahead, add --param second_key=true."
+    "This query has gone out before under another key (another level or codebook), and two buckets for one "
+    "query usually identify it. Nothing was sent. To override this warning, add --param second_key=true."
 )
 
 log = logging.getLogger("sottovoce")

@@ -16,9 +16,9 @@ from sottovoce.audit.experiments.retrieval import open_ranker, open_retriever
 from sottovoce.audit.experiments.utility import System, measure_utility
 from sottovoce.audit.intervals import mean_ratio
 from sottovoce.audit.measures import own_share
-from sottovoce.audit.risk import Trial, Trials, attack
+from sottovoce.audit.risk import Trial, Trials
 from sottovoce.audit.sessions import related_sessions
-from sottovoce.audit.summary import summarise_risk
+from sottovoce.audit.summary import measure_risk
 from sottovoce.core.plots import new_figure, save_figure, series_style
 from sottovoce.core.progress import showing_progress
 from sottovoce.language.lexicon import english
@@ -109,8 +109,7 @@ def report_risk(method, candidates, blind, texts, sent):
         sessions=[Trial(send(method, [candidates.texts[at] for at in each]), each) for each in sessions],
     )
     informed = informed_attackers(candidates, method, truths, 0)
-    findings = attack(candidates, blind | informed, trials)
-    risk = summarise_risk(findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates))
+    risk = measure_risk(candidates, blind | informed, trials)
     guessed, keyless = word_guessed_over_log(candidates, informed["likelihood"].homes)
     exposed = np.mean([own_share(text, seen) > 0 for text, seen in zip(texts, sent, strict=True)])
     print(
@@ -144,8 +143,7 @@ def levels():
 def other_sizes():
     """The shared codebook's words, dealt into more or fewer buckets. Few buckets cannot hold them all."""
     lexicon = english()
-    shares = dict(zip(lexicon.words, (10 ** (-lexicon.rarity / 100)).tolist(), strict=True))
-    families = word_families(shares, stems)
+    families = word_families(lexicon.shares(), stems)
     for tiers in OTHER_TIERS:
         book = assemble("trial", lexicon, *deal(families, lexicon, tiers))
         save_codebook(book, path := peers.BENCH / "trial.npz")

@@ -11,8 +11,8 @@ import peers
 from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
 from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.intervals import mean_ratio
-from sottovoce.audit.risk import Trial, Trials, attack
-from sottovoce.audit.summary import summarise_risk
+from sottovoce.audit.risk import Trial, Trials
+from sottovoce.audit.summary import measure_risk
 from sottovoce.core.progress import showing_progress, track
 from sottovoce.core.types import Probe
 from sottovoce.engines.embedded import EmbeddedEngine, build_index
@@ -74,8 +74,7 @@ def report_risk(searches, data):
     truths = [candidates.place_of(text) for text, _ in asked]
     attackers = blind_attackers(candidates) | informed_attackers(candidates, Buckets(), truths, 0)
     trials = Trials([Trial([sent], [truth]) for (_, sent), truth in zip(asked, truths, strict=True)])
-    findings = attack(candidates, attackers, trials)
-    risk = summarise_risk(findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates))
+    risk = measure_risk(candidates, attackers, trials)
     rates = ", ".join(f"{name} {each['p_at_1']:.1%}" for name, each in risk["attackers"].items())
     print(f"Identified, of {len(truths)} queries among {len(candidates):,}: {rates}", flush=True)
 

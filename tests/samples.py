@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from sottovoce import Client
 from sottovoce.core.types import Hit
 from sottovoce.engines.base import Engine
 from sottovoce.language.lexicon import english
@@ -68,6 +69,10 @@ class RecordingEngine(Engine):
     @property
     def words(self):
         return {word for probes, _ in self.requests for probe in probes for word in probe.words}
+
+
+def certain_client(engine=None, **options):
+    return Client(engine or RecordingEngine(), **{"epsilon": CERTAIN, "ranker": "lexical"} | options)
 
 
 SUBJECTS = {

@@ -49,7 +49,7 @@ def test_the_ceiling_on_requests_holds_for_every_bucket_and_not_just_the_samples
     engine.capabilities = Capabilities(packing="split")
     tuner = Tuner(engine, 10, ["music"], Candidates(made_up_queries(50), ["music"], None))
     (outcome,) = tuner.try_all([Option("buckets", {})], Ceilings(1, 60, math.inf))
-    assert (outcome.requests, outcome.passed, engine.requests) == (196, ("requests",), [])
+    assert (outcome.requests, outcome.exceeded, engine.requests) == (196, ("requests",), [])
 
 
 def test_every_usual_option_can_be_built(encoder, public_log, monkeypatch):

@@ -92,6 +92,8 @@ def test_records_that_match_by_chance_are_no_overlap(schema, tmp_path):
     alike = [patients(seed).with_columns(Age=40, Bill=1.0, Seen=patients(0)["Seen"][0]) for seed in (0, 1)]
     release_table(alike[0], schema, tmp_path / "out.csv", epsilon=1)
     assert membership(tmp_path / "out.csv", schema, members=alike[0], non_members=alike[1]).candidates == 300
+    with pytest.raises(InputError, match="are the same records"):
+        membership(tmp_path / "out.csv", schema, members=alike[0], non_members=alike[0])
 
 
 def test_rows_of_members_who_are_not_tried_do_not_frame_others(schema, tmp_path):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import CERTAIN, RecordingEngine
+from samples import certain_client as client
 
-from sottovoce import BudgetError, Client, InputError, SottovoceError, obfuscate
+from sottovoce import BudgetError, InputError, SottovoceError, obfuscate
 from sottovoce.core.pinned import read_pinned
 from sottovoce.language.tokens import tokenize
 from sottovoce.language.vectors import WordVectors
@@ -24,10 +25,6 @@ SURNAMES = "kowalski smith nguyen garcia patel baker miller wilson chen khan sch
 
 def key(query, **options):
     return choose_key(tuple(tokenize(query)), CODEBOOK, **options)
-
-
-def client(engine=None, **options):
-    return Client(engine or RecordingEngine(), **{"epsilon": CERTAIN, "ranker": "lexical"} | options)
 
 
 def words_of(bucket, count=20):

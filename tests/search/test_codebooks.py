@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from samples import CERTAIN, RecordingEngine
+from samples import certain_client as client
 
-from sottovoce import Client, InputError, obfuscate
+from sottovoce import InputError, obfuscate
 from sottovoce.audit.attackers.buckets import BucketLikelihood
 from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.tuning import usual_options
@@ -22,10 +23,6 @@ from sottovoce.search.keys import choose_key
 from sottovoce.search.query_codebook import build_query_codebook
 
 NOT_TO_SEND = ["anna kowalski garden", "garden 5550123", "garden porn", "garden xqzzyv", "garden " * 17]
-
-
-def client(engine=None, **options):
-    return Client(engine or RecordingEngine(), **{"epsilon": CERTAIN, "ranker": "lexical"} | options)
 
 
 @pytest.fixture(scope="module")

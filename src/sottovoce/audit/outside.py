@@ -10,8 +10,8 @@ import numpy as np
 from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
 from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.measures import closeness
-from sottovoce.audit.risk import Trial, Trials, attack
-from sottovoce.audit.summary import summarise_risk
+from sottovoce.audit.risk import Trial, Trials
+from sottovoce.audit.summary import measure_risk
 from sottovoce.core.checks import whole_number
 from sottovoce.core.errors import InputError
 from sottovoce.files.queries import read_queries
@@ -48,8 +48,7 @@ def audit(
         informed_attackers(candidates, known, truths, 0) if known else {}
     )
     trials = Trials([Trial([seen], [truth]) for seen, truth in zip(searches, truths, strict=True)])
-    findings = attack(candidates, attackers, trials)
-    risk = summarise_risk(findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates))
+    risk = measure_risk(candidates, attackers, trials)
     near = closeness(texts, searches, attackers)
     return {
         "queries": len(entries),

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from sottovoce.audit.attackers.base import Attacker
+from sottovoce.audit.candidates import Candidates
 from sottovoce.audit.intervals import central, resampled_means
 from sottovoce.audit.ranks import Ranks
-from sottovoce.audit.risk import Findings
+from sottovoce.audit.risk import Findings, Trials, attack
 from sottovoce.core.types import Floats, Ints
 
 SHORTLISTS = (1_000, 10_000)
@@ -64,3 +66,10 @@ def summarise_risk(findings: Findings, chosen: Ints, lengths: Ints, candidates: 
         "word_guessed_in_sequence": guessed("sequence", slice(None)),
         "attackers": attackers,
     }
+
+
+def measure_risk(candidates: Candidates, attackers: Mapping[str, Attacker], trials: Trials) -> dict[str, Any]:
+    """Attack the trials, and give the rates over all of them."""
+    lengths = candidates.lengths[[trial.truths[0] for trial in trials.singles]]
+    findings = attack(candidates, attackers, trials)
+    return summarise_risk(findings, np.arange(len(lengths)), lengths, len(candidates))

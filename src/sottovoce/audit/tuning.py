@@ -9,8 +9,8 @@ import numpy as np
 
 from sottovoce.audit.attackers.registry import blind_attackers, informed_attackers
 from sottovoce.audit.candidates import Candidates
-from sottovoce.audit.risk import Trial, Trials, attack
-from sottovoce.audit.summary import summarise_risk
+from sottovoce.audit.risk import Trial, Trials
+from sottovoce.audit.summary import measure_risk
 from sottovoce.core.progress import track
 from sottovoce.core.types import Hit, Probe
 from sottovoce.engines.base import Engine
@@ -56,7 +56,7 @@ class Outcome:
     """The top of the 95% interval."""
     requests: int
     """The most that any bucket needs, or else any sample query."""
-    passed: tuple[str, ...]
+    exceeded: tuple[str, ...]
     """The ceilings that rule the option out."""
     quality: float | None
     """The share of the unprotected top ten that is found. None if the option is ruled out."""
@@ -101,10 +101,10 @@ class Tuner:
                 "requests": requests > ceilings.requests,
                 "cap": max(plan.receipt.epsilon_total or 0 for plan in plans) > ceilings.epsilon,
             }
-            passed = tuple(name for name, is_over in over.items() if is_over)
-            quality = None if passed else self._quality(plans, str(option))
+            exceeded = tuple(name for name, is_over in over.items() if is_over)
+            quality = None if exceeded else self._quality(plans, str(option))
             guarantee = find_method(option.method).guarantee
-            yield Outcome(option, guarantee, risk, at_most, requests, passed, quality)
+            yield Outcome(option, guarantee, risk, at_most, requests, exceeded, quality)
 
     def _requests(self, method: Method, plans: list[Plan]) -> int:
         sendable: Iterable[Sequence[Probe]] = (plan.probes for plan in plans)
@@ -117,10 +117,7 @@ class Tuner:
         candidates, truths = self._candidates, self._truths
         attackers = self._blind | informed_attackers(candidates, planner.method, truths, 0)
         trials = Trials([Trial([plan.sent], [truth]) for plan, truth in zip(plans, truths, strict=True)])
-        findings = attack(candidates, attackers, trials)
-        summary = summarise_risk(
-            findings, np.arange(len(truths)), candidates.lengths[truths], len(candidates)
-        )
+        summary = measure_risk(candidates, attackers, trials)
         return float(summary["identified"]), float(summary["identified_interval"][1])
 
     def _quality(self, plans: list[Plan], label: str) -> float:

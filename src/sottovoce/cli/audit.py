@@ -33,10 +33,7 @@ def audit(
     """Attack obfuscated queries, and report how many are identified."""
     from sottovoce.audit import outside
 
-    shared = {
-        name: value for name, value in (("epsilon", epsilon), ("vectors", vectors)) if value is not None
-    }
-    parameters = options.named_values(param) | shared
+    parameters = options.named_values(param, epsilon=epsilon, vectors=vectors)
     found = outside.audit(
         file, log, queries=queries, variants=variants, method=method, parameters=parameters, encoder=encoder
     )

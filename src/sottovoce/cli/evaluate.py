@@ -59,14 +59,13 @@ def evaluate(
     from sottovoce.audit.experiments import report, spec, sweep, verdicts
 
     base = spec.read_experiment(experiment) if experiment else spec.Experiment()
-    shared = {name: value for name, value in (("probes", probes), ("vectors", vectors)) if value is not None}
     given = {
         "collections": collection,
         "distractors": distractors,
         "logs": log,
         "methods": method,
         "epsilons": epsilon,
-        "parameters": base.parameters | options.named_values(param) | shared,
+        "parameters": base.parameters | options.named_values(param, probes=probes, vectors=vectors),
         "engines": engine,
         "ranker": ranker,
         "encoder": encoder,

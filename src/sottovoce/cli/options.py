@@ -25,11 +25,12 @@ Seed = Annotated[int | None, typer.Option("--seed", help="Repeatable noise, for 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def named_values(assignments: list[str] | None) -> dict[str, object]:
+def named_values(assignments: list[str] | None, **own_options: object) -> dict[str, object]:
+    """The values of --param, and over them those of the options that were given."""
     values: dict[str, object] = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:
             raise InputError("--param takes NAME=VALUE, such as --param names=true.")
         values[name.strip().replace("-", "_")] = value
-    return values
+    return values | {name: value for name, value in own_options.items() if value is not None}

@@ -72,7 +72,7 @@ def tune(
     table = Table(*headings, box=None, pad_edge=False)
     for each in outcomes:
         risk = f"{each.identified:.1%} (to {each.identified_at_most:.0%})"
-        quality = f"over: {', '.join(each.passed)}" if each.quality is None else f"{each.quality:.0%}"
+        quality = f"over: {', '.join(each.exceeded)}" if each.quality is None else f"{each.quality:.0%}"
         table.add_row(str(each.option), each.guarantee, risk, str(each.requests), quality)
     console().print(table)
     best = max(outcomes, key=lambda each: round(each.quality or 0, 2))

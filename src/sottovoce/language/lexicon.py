@@ -70,6 +70,10 @@ class Lexicon:
         place = self.find(word)
         return Naming.POSSIBLE if place is None else Naming(int(self.naming[place]))
 
+    def shares(self) -> dict[str, float]:
+        """Each word's share of running text."""
+        return dict(zip(self.words, (10 ** (-self.rarity / 100)).tolist(), strict=True))
+
     def most_common(self, count: int) -> list[str]:
         return [self.words[place] for place in np.argsort(self.rarity, kind="stable")[:count]]
 

@@ -47,10 +47,8 @@ class Codebook:
 
     def is_sound(self) -> bool:
         """Whether the arrays fit together, and every bucket has plain words to send."""
-        words, columns = (
-            self.lexicon.words,
-            [array for name, array in self.arrays().items() if name != "words"],
-        )
+        words = self.lexicon.words
+        columns = [self.bucket, self.probe, *(getattr(self.lexicon, name) for name in FACTS)]
         if not all(array.shape == (len(words),) and array.dtype.kind in "iu" for array in columns):
             return False
         sent = np.flatnonzero(self.probe >= 0)

@@ -58,7 +58,7 @@ def _domain_shares(corpus: Shares, general: Lexicon) -> tuple[Shares, Shares]:
 
     A word that is common in the domain is usually what a query is about, so the corpus must not demote it.
     """
-    everyday = dict(zip(general.words, (10 ** (-general.rarity / 100)).tolist(), strict=True))
+    everyday = general.shares()
     for_keys = dict.fromkeys(corpus, _JARGON_SHARE) | everyday
     return for_keys, {word: everyday.get(word, 0) + corpus.get(word, 0) for word in for_keys}
 

@@ -15,6 +15,7 @@ from sottovoce.core.types import Floats, Probe
 from sottovoce.language.embeddings import public_embeddings
 from sottovoce.language.encoder import default_encoder
 from sottovoce.language.lexicon import english
+from sottovoce.language.neighbours import best_by_product
 from sottovoce.language.tokens import stems, tokenize
 from sottovoce.language.unsendable import is_unsendable
 from sottovoce.search.dealing import LONGEST_PROBE, PROBES
@@ -23,7 +24,6 @@ from sottovoce.search.method import has_content
 from sottovoce.search.query import Words
 
 FEWEST_BUCKETS, MOST_BUCKETS = 100, 1_150
-_QUERIES_AT_ONCE = 512
 _SAME_VECTOR = 0.99
 # Model-labelled. A query close in meaning to one of these could get its sender reported.
 _ALARMING = (
@@ -81,11 +81,8 @@ class QueryCodebook:
     def nearest_buckets(self, queries: Sequence[Words], *, names: bool) -> list[int | None]:
         """The bucket of the listed query that is nearest in meaning. None if only stop words are left."""
         subjects = [subject_of(query, english(), names=names) for query in queries]
-        nearest: list[int] = []
-        starts = range(0, len(subjects), _QUERIES_AT_ONCE)
-        for start in track(starts, "Finding the nearest queries", len(starts)):
-            texts = [" ".join(subject) for subject in subjects[start : start + _QUERIES_AT_ONCE]]
-            nearest += (default_encoder().encode(texts) @ self._exact_points.T).argmax(axis=1).tolist()
+        points = default_encoder().encode([" ".join(subject) for subject in subjects])
+        nearest = best_by_product(self._exact_points, points)[:, 0].tolist()
         return [
             row // PROBES if has_content(subject) else None
             for row, subject in zip(nearest, subjects, strict=True)

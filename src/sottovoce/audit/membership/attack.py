@@ -133,8 +133,6 @@ def _judged(
     scores: dict[str, Floats], candidates: pl.DataFrame, epsilon: float | None, delta: float
 ) -> Membership:
     size = candidates.height // 2
-    if candidates.head(size).drop(LINE).equals(candidates.tail(size).drop(LINE)):
-        raise InputError("The members and the non-members are the same records. Hold some out beforehand.")
     split = {name: (each[:size], each[size:]) for name, each in scores.items()}
     attackers = {name: measure(*pair, delta, len(split)) for name, pair in split.items()}
     strongest = max(attackers, key=lambda name: attackers[name].auc.value)

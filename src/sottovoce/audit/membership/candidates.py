@@ -52,13 +52,17 @@ def draw_candidates(
             "The members and the non-members hold many of the same records. Hold some out beforehand."
         )
     size = min(sample.height for sample in samples)
-    return pl.concat(
+    ours, theirs = (
         sample.head(size).select(
             pl.col(LINE).cast(pl.Int64),
             *(column.read(sample[column.name].head(size)).alias(column.name) for column in columns),
         )
         for sample in samples
     )
+    # With few distinct values, chance explains any overlap, and only the order shows one file given twice.
+    if ours.drop(LINE).equals(theirs.drop(LINE)):
+        raise InputError("The members and the non-members are the same records. Hold some out beforehand.")
+    return pl.concat([ours, theirs])
 
 
 def _hashes(frame: pl.DataFrame, schema: Schema, columns: Sequence[Column]) -> Ints:

@@ -252,6 +252,7 @@ def test_another_form_name_or_number_is_still_the_same_query(few_default_vectors
 def test_a_number_that_makes_a_query_look_sensitive_does_not_move_it(few_default_vectors):
     first, second = (client(level="auto").search(query) for query in ("tractor tyres", "tractor tyres 90210"))
     assert (second.sent, second.receipt.replayed) == (first.sent, True)
+    assert "keeps its first choice" in second.receipt.unprotected[0]
 
 
 def test_allowed_names_tell_queries_apart_but_not_from_their_earlier_selves():

@@ -29,7 +29,8 @@ _WHOLE = """
     phonesex pron jism jiz fisting felch(er|ing)? threesomes? org(y|ies) camwhores? sextapes? nudes
 """
 # The two lists above decided how the shared codebook was dealt. Words added below stay in their buckets and
-# are skipped when a bucket is written out, so a new entry moves no other word.
+# are skipped when a bucket is written out, so a new entry moves no other word. A query whose key it was gets
+# another, which only the ledger prevents.
 _SKIPPED = """
     milf(?!o).+ .*slut(?!sk).* .+cunt faget fagge .*tits titt(s|ie|ays|en|a) titjob booba(ge)? boob(s|ies)
     (man|side|under)boobs? puss(ay|ey|ied|ified|ification|yhole) pusy cock(block|head|ring|tease|womble)?

@@ -35,7 +35,8 @@ _KEY_LEAKS = {
     "loose": (_OWN_KEY,),
     "auto": (
         "The level is chosen by how sensitive the query looks. That choice may be visible to someone who "
-        "guesses your key, and the guess at sensitivity can be wrong.",
+        "guesses your key, and the guess at sensitivity can be wrong. A query that you have sent before "
+        "keeps its first choice, even with a name or number added.",
         f"If it looks sensitive: {_RELATED_KEY}",
         f"If not: {_OWN_KEY}",
     ),

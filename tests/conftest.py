@@ -14,6 +14,11 @@ settings.register_profile("quick", derandomize=True, max_examples=60, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must collect the same names, and the bytes of a gzip or zip file hold the time."""
+    return argname if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 60) else None
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test gets its own ledger, profile and cache."""

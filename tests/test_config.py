@@ -100,7 +100,7 @@ def test_the_file_may_be_saved_any_way(encoding, newline):
     ("version = 2", "Upgrade"),
     ("\n# Café".encode("cp1252"), "line 2: this is not UTF-8"),
     (b"#" * 1_000_001, "larger than 1 MB"),
-], ids=lambda value: str(value)[:25])  # fmt: skip
+])  # fmt: skip
 def test_a_bad_file_is_named_and_stops_the_search(content, message):
     path = write_config(content)
     with pytest.raises(sottovoce.InputError, match=message) as raised:

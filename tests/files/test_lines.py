@@ -63,7 +63,6 @@ def test_awkward_text(write: Write, content: bytes, last: str) -> None:
         (gzip.compress(b"text\n" * 100)[:-9], "truncated"),
         (gzip.compress(b"text\n") + b"junk", "corrupt"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_refusals_name_the_cause(write: Write, content: bytes, cause: str) -> None:
     with pytest.raises(InputError, match=cause):

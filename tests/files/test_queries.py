@@ -116,7 +116,6 @@ def test_plain_lines_that_resemble_a_table(write: Write) -> None:
         ("q.txt", "<top>\n<num> 1\n<title> secret", "line 1: this topic"),
         ("q.gz", gzip.compress(b"a\n") + b"secret", "corrupt"),
     ],
-    ids=lambda value: repr(value)[:30],
 )
 def test_errors_name_the_place_and_quote_nothing(
     write: Write, name: str, content: str | bytes, cause: str

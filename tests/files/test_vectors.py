@@ -98,7 +98,6 @@ def test_zip_members(tmp_path: Path) -> None:
         (binary([*TABLE, ("x", [np.inf, 0, 0])]), "row 4: a value is NaN"),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText .bin"),
     ],
-    ids=lambda value: repr(value)[-30:],
 )
 def test_refusals(write: Write, content: str | bytes, cause: str) -> None:
     with pytest.raises(InputError, match=cause):

@@ -1,11 +1,15 @@
+import csv
 import gzip
 import json
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sottovoce.core.errors import InputError
 from sottovoce.files.queries import Query, checked_queries, read_queries
@@ -59,7 +63,9 @@ def test_every_form_by_name_and_by_content(write: Write, stdin: Stdin, name: str
         ("piped", "q1,flu\nq2,cold\n", [("q1", "flu"), ("q2", "cold")]),
         ("q.csv", "covid19,1\nh1n1,2\n", [("1", "covid19"), ("2", "h1n1")]),
         ("q.tsv", "PLAIN-2\tflu\nPLAIN-9\ttitle\n", [("PLAIN-2", "flu"), ("PLAIN-9", "title")]),
-        ("q.tsv", '7\t"a b" c\n8\t"open\n9\t5"\n', [("7", '"a b" c'), ("8", '"open'), ("9", '5"')]),
+        ("q.tsv", '7\t"a b" c\n8\t"open\n9\t5" x\n', [("7", '"a b" c'), ("8", '"open'), ("9", '5" x')]),
+        ("q.csv", 'q1,"a\nb12\tc\nb13\td"\n', [("q1", "a\nb12\tc\nb13\td")]),
+        ("q.tsv", 'id\ttext\n7\t"a\nb12\tc\nd"\n8\te\n', [("7", "a\nb12\tc\nd"), ("8", "e")]),
         ("q.csv", 'id,text\na,"two\n""lines"""\n', [("a", 'two\n"lines"')]),
         ("q.csv", 'My list\nquery\nflu, cold\n"a, b"\n', [("1", "flu, cold"), ("2", "a, b")]),
         ("q.csv", "id,text\nherpes,herpes\n", [("1", "herpes")]),
@@ -114,6 +120,8 @@ def test_plain_lines_that_resemble_a_table(write: Write) -> None:
         ("q.json", '[\n{"text": "secret"},\n', "never closed"),
         ("q.json", '{"a":' * 5000, "line 1: the JSON"),
         ("q.txt", "<top>\n<num> 1\n<title> secret", "line 1: this topic"),
+        ("q.tsv", 'id\ttext\n1\t"my\nsecret2\tresult"\n2\ta\n', "line 2: a quoted cell spans"),
+        ("q.tsv", '1\t"my\nsecret2\tresult"\n2\ta\n', "line 1: a quoted cell spans"),
         ("q.gz", gzip.compress(b"a\n") + b"secret", "corrupt"),
     ],
 )
@@ -126,6 +134,16 @@ def test_errors_name_the_place_and_quote_nothing(
     assert str(path) in str(caught.value)
     assert "secret" not in str(caught.value).replace(str(path), "")
     assert caught.value.__context__ is None
+
+
+@given(st.lists(st.text('b2 \t\n"', max_size=9), min_size=1, max_size=3), st.booleans())
+def test_no_part_of_a_query_in_a_spreadsheets_tsv_becomes_an_id(tmp_path_factory, middles, has_header):
+    rows = [(f"q{number}", f"a{middle}z") for number, middle in enumerate(middles)]
+    path = tmp_path_factory.mktemp("queries") / "q.tsv"
+    with path.open("w", newline="") as file:
+        csv.writer(file, dialect="excel-tab").writerows([("id", "text")] * has_header + rows)
+    with suppress(InputError):
+        assert read(path) == rows
 
 
 def test_lines_are_those_of_the_file_and_repr_hides_text(write: Write) -> None:

@@ -46,7 +46,7 @@ def read_queries(source: str | Path) -> Iterator[Query]:
     """Stream the queries of a file, a pipe or `-`. Those without an id are numbered from 1."""
     count = 0
     with open_text(source) as file:
-        for count, (line, record) in enumerate(query_records(file), 1):
+        for count, (line, record) in enumerate(query_records(file, whole_cells=True), 1):
             text, name = record.get("text"), record.get("id")
             if not text:
                 raise file.fault(line, "no query text. Fill in the field text, or remove the entry.")
@@ -79,17 +79,18 @@ def checked_queries(source: str | Path, check: Callable[[Query], None]) -> tuple
     return count, read_queries(source) if rereadable else iter(held)
 
 
-def query_records(file: TextFile) -> Iterator[Record]:
+def query_records(file: TextFile, *, whole_cells: bool = False) -> Iterator[Record]:
+    """Private queries need `whole_cells`, or a line of one could become an id. Logs need stray quotes."""
     if looks_like_json(file):
         return json_records(file, QUERY_FIELDS)
     if looks_like_trec(file):
         return trec_records(file)
     is_table = file.suffix in TABLE_SUFFIXES
-    header, grid = find_header(file, QUERY_FIELDS), find_grid(file)
+    header, grid = find_header(file, QUERY_FIELDS), find_grid(file, whole_cells=whole_cells)
     if header and (is_table or "id" in header.columns or _is_regular(header, grid)):
-        return _watching_ids(file, header)
+        return _watching_ids(file, header, whole_cells)
     if grid and (layout := _guess_layout(file, *grid)):
-        return _watching_ids(file, layout)
+        return _watching_ids(file, layout, whole_cells)
     if is_table:
         if file.head and match_fields([file.head[0][1]], QUERY_FIELDS).keys() == {"id"}:
             raise file.fault(file.head[0][0], f"no column is named text. {_ADD_HEADER}")
@@ -144,10 +145,10 @@ def _counts_up(cells: list[str]) -> bool:
     return any(numbers == list(range(start, start + len(cells))) for start in (0, 1))
 
 
-def _watching_ids(file: TextFile, layout: Layout) -> Iterator[Record]:
+def _watching_ids(file: TextFile, layout: Layout, whole_cells: bool) -> Iterator[Record]:
     """Stop at a row whose cells have slipped, so that its first words sit in the id column."""
     all_serial = False
-    for index, (line, record) in enumerate(table_records(file, layout)):
+    for index, (line, record) in enumerate(table_records(file, layout, whole_cells=whole_cells)):
         if name := record.get("id"):
             suspect = all_serial or not layout.header or record["text"].isdigit()
             if suspect and not _GUESSED_ID.fullmatch(name):

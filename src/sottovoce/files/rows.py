@@ -46,6 +46,15 @@ def spans_rows(cells: list[str], separator: str, width: int) -> bool:
     return all(line.count(separator) == width - 1 for line in text.split("\n") if line)
 
 
+def refuse_spanned_rows(file: TextFile, line: int, cells: list[str], separator: str) -> None:
+    if separator == "\t" and spans_rows(cells, separator, len(cells)):
+        raise file.fault(
+            line,
+            "a quoted cell spans lines that each look like a row. "
+            "If they are rows, remove the stray quotes. If not, save the table as CSV or JSONL.",
+        )
+
+
 class _Splitter:
     def __init__(self, file: TextFile, lines: Iterator[Line], separator: str, whole_cells: bool) -> None:
         self._file, self._lines, self._separator, self._whole_cells = file, lines, separator, whole_cells

@@ -9,7 +9,7 @@ from itertools import dropwhile
 from sottovoce.core.errors import InputError
 from sottovoce.files.fields import Fields, Record, match_fields
 from sottovoce.files.lines import TextFile
-from sottovoce.files.rows import WHOLE_LINE, Row, split_rows
+from sottovoce.files.rows import WHOLE_LINE, Row, refuse_spanned_rows, split_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _SEPARATORS = ("\t", ";", ",", "|")
@@ -37,13 +37,16 @@ def find_header(file: TextFile, fields: Fields, required: str = "text") -> Layou
     return max(layouts, key=lambda layout: (len(layout.columns), layout.width), default=None)
 
 
-def find_grid(file: TextFile) -> tuple[str, list[Row]] | None:
+def find_grid(file: TextFile, *, whole_cells: bool = False) -> tuple[str, list[Row]] | None:
     """For a table with no header: the separator that splits most rows, and the first rows below any title."""
     grids = []
     for separator in _separators(file):
-        rows = _preview(file, separator)
+        rows = _preview(file, separator, whole_cells)
         if 2 * sum(len(filled(cells)) > 1 for _, cells in rows) > len(rows):
             grids.append((separator, list(dropwhile(lambda row: len(filled(row[1])) < 2, rows))))
+    if whole_cells:
+        # A quoted cell of several lines shows its separator, and those lines may mimic rows under another.
+        grids = [grid for grid in grids if any("\n" in "".join(cells) for _, cells in grid[1])] or grids
     # Prose is full of commas, so the true separator is the one that comes straight after an id.
     return max(grids, key=lambda grid: (grid[0] == "\t", -len(grid[1][-1][1][0])), default=None)
 
@@ -54,10 +57,12 @@ def one_column(file: TextFile, field: str = "text") -> Layout:
     return Layout(WHOLE_LINE, first_line, 1, {field: 0})
 
 
-def table_records(file: TextFile, layout: Layout) -> Iterator[Record]:
+def table_records(file: TextFile, layout: Layout, *, whole_cells: bool = False) -> Iterator[Record]:
     lines = dropwhile(lambda line: line[0] < layout.first_line, file.lines)
     last = layout.width - 1
-    for line, cells in split_rows(file, lines, layout.separator):
+    for line, cells in split_rows(file, lines, layout.separator, whole_cells=whole_cells):
+        if whole_cells:
+            refuse_spanned_rows(file, line, cells, layout.separator)
         cells = filled(cells)
         if len(cells) == len(layout.header) and tuple(cell.strip() for cell in cells) == layout.header:
             continue
@@ -92,11 +97,11 @@ def _separators(file: TextFile) -> tuple[str, ...]:
     return (hint,) if (hint := _hinted_separator(file)) else _SEPARATORS
 
 
-def _preview(file: TextFile, separator: str) -> list[Row]:
-    rows = []
+def _preview(file: TextFile, separator: str, whole_cells: bool = False) -> list[Row]:
+    lines, rows = file.head[1:] if _hinted_separator(file) else file.head, []
     # The head may stop inside a quoted cell. A real fault is met again when the table is read.
     with suppress(InputError):
-        for row in split_rows(file, file.head[1:] if _hinted_separator(file) else file.head, separator):
+        for row in split_rows(file, lines, separator, whole_cells=whole_cells):
             rows.append(row)
     return rows
 

@@ -6,7 +6,7 @@ from typing import IO
 
 from sottovoce.core.errors import InputError
 from sottovoce.files.lines import Line, TextFile
-from sottovoce.files.rows import WHOLE_LINE, spans_rows, split_rows
+from sottovoce.files.rows import WHOLE_LINE, refuse_spanned_rows, split_rows
 from sottovoce.files.tables import filled, find_header
 from sottovoce.files.texts_base import (
     MAX_TEXT_CHARACTERS,
@@ -97,12 +97,7 @@ class CsvTable(Table):
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width, last = len(self._header), self._named - 1
-        if self._separator == "\t" and spans_rows(cells, "\t", len(cells)):
-            raise self._file.fault(
-                line,
-                "a quoted cell spans lines that each look like a row. "
-                "If they are rows, remove the stray quotes. If not, save the table as CSV or JSONL.",
-            )
+        refuse_spanned_rows(self._file, line, cells, self._separator)
         if last in self._places and len(cells) > self._named:
             cells = [*cells[:last], self._separator.join(filled(cells[last:]))]
         if not self._named <= len(cells) <= width or len(filled(cells)) > self._named:

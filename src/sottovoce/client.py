@@ -17,6 +17,7 @@ from sottovoce.engines.base import Fetched
 from sottovoce.engines.registry import EngineSpec, open_engine
 from sottovoce.engines.throttle import duration
 from sottovoce.language.encoder import Encoder, ModelUnavailableError, default_encoder
+from sottovoce.language.hub import downloads_through
 from sottovoce.privacy.ledger import Ledger, valid_cap
 from sottovoce.privacy.receipt import Receipt
 from sottovoce.search.interests import Fusion
@@ -116,9 +117,11 @@ class Client:
         self._depth = depth or self._engine.capabilities.depth
         method = (config.method or DEFAULT_METHOD) if method is None else method
         parameters = {**_configured(method, config), **(parameters or {})}
-        self._planner = _planner(
-            method, parameters, seed, level=level, epsilon=epsilon, probes=probes, vectors=vectors
-        )
+        self._proxy = config.proxy if proxy is None else proxy
+        with downloads_through(self._proxy):
+            self._planner = _planner(
+                method, parameters, seed, level=level, epsilon=epsilon, probes=probes, vectors=vectors
+            )
         self._ledger = Ledger()
 
     def prepare(self) -> Setup:
@@ -214,7 +217,8 @@ class Client:
     @cached_property
     def _encoder(self) -> Encoder | None:
         try:
-            return default_encoder() if self._ranker == "cascade" else None
+            with downloads_through(self._proxy):
+                return default_encoder() if self._ranker == "cascade" else None
         except ModelUnavailableError:
             return None
 

@@ -188,9 +188,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Length": len(content), "Set-Cookie": "seen=1", **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        return self.wfile.write(content)
+        return self.wfile.write(b"" if self.command == "HEAD" else content)
 
-    do_POST = do_GET
+    do_POST = do_HEAD = do_GET
 
     def _misbehave(self, reply):
         self.close_connection = True

@@ -1,7 +1,6 @@
 """The default sentence encoder: all-MiniLM-L6-v2 (Reimers and Gurevych 2019) on ONNX Runtime."""
 
 import json
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -13,13 +12,14 @@ import numpy as np
 from sottovoce.core.errors import SottovoceError
 from sottovoce.core.progress import progress
 from sottovoce.core.types import Floats
+from sottovoce.language.hub import model_file
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+# Other weights would give `strict` other keys for old queries, and spoil stored models and codebooks.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 _BATCH_TOKENS = 1024
-
-log = logging.getLogger("sottovoce")
 
 
 class ModelUnavailableError(SottovoceError):
@@ -96,21 +96,12 @@ def _batches_of_like_length(tokens: list[list[int]]) -> Iterator[list[int]]:
         start += size
 
 
-def _model_file(name: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    # Asking the hub about a file that is already here would tell it when the user searches.
-    cached = try_to_load_from_cache(MODEL, name)
-    if isinstance(cached, str):
-        return Path(cached)
-    log.info("Downloading %s of %s, once.", name, MODEL)
-    return Path(hf_hub_download(MODEL, name))
-
-
 @cache
 def default_encoder() -> OnnxEncoder:
     try:
-        return OnnxEncoder(_model_file("onnx/model.onnx"), _model_file("tokenizer.json"))
+        return OnnxEncoder(
+            *(model_file(MODEL, name, REVISION) for name in ("onnx/model.onnx", "tokenizer.json"))
+        )
     except Exception as error:  # The hub and the runtime each raise many unrelated types.
         raise ModelUnavailableError(
             f"The model {MODEL} could not be downloaded or loaded ({type(error).__name__})."

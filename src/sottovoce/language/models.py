@@ -12,6 +12,7 @@ from sottovoce.core.extras import require
 from sottovoce.core.progress import track
 from sottovoce.core.types import Floats
 from sottovoce.language.encoder import Encoder, ModelUnavailableError, default_encoder
+from sottovoce.language.hub import proxy_is_chosen
 
 DEFAULT = "default"
 _TEXTS_AT_ONCE = 512
@@ -40,11 +41,16 @@ def local_first(name: str, load: Callable[[bool], Any]) -> Any:
         try:
             return load(True)
         except (OSError, ValueError):
-            return load(False)
+            if not proxy_is_chosen():
+                return load(False)
     except Exception as error:  # The hub and the libraries each raise many unrelated types.
         raise ModelUnavailableError(
             f"The model {name} could not be downloaded or loaded ({type(error).__name__})."
         ) from error
+    raise ModelUnavailableError(
+        f"The model {name} is not on this machine, and its download would go around the proxy. "
+        "Fetch it first with `hf download`, or name a folder that holds it."
+    )
 
 
 class TransformerEncoder:

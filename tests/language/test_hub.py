@@ -1,0 +1,85 @@
+"""The model's download, against a stand-in hub and proxy on loopback."""
+
+import json
+
+import pytest
+from engines.stand_in import KEY, Reply, StandIn
+from engines.support import QUERY, write_config
+
+from sottovoce.language.encoder import MODEL, REVISION, ModelUnavailableError
+from sottovoce.language.hub import downloads_through, model_file
+from sottovoce.language.models import local_first
+
+FILES = ("onnx/model.onnx", "tokenizer.json")
+
+
+@pytest.fixture
+def serve_model(encoder):
+    files = {f"/{MODEL}/resolve/{REVISION}/{name}": model_file(MODEL, name, REVISION) for name in FILES}
+
+    def reply(request):
+        if path := files.get(request.path):
+            return Reply(200, path.read_bytes(), {"X-Repo-Commit": REVISION, "ETag": path.stem})
+        return None
+
+    return reply
+
+
+@pytest.fixture
+def hub(serve_model):
+    with StandIn() as server:
+        server.intercept = serve_model
+        yield server
+
+
+@pytest.fixture
+def first_search(run, hub, tmp_path):
+    """A search on a machine that has no model yet, and whose user is logged in to the hub."""
+    settings = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "models"), "HF_TOKEN": "hf_me"}
+    settings |= {"HF_HUB_OFFLINE": "0", "no_proxy": "127.0.0.1"}
+    return lambda *options: run("search", QUERY, "--json", *options, **settings)
+
+
+def test_the_pinned_model_is_fetched_once(first_search, hub, small_index):
+    assert json.loads(first_search("--engine", small_index).stdout)["ranker"] == "cascade"
+    assert sum(REVISION in request.path for request in hub.requests) >= len(FILES)
+    hub.requests.clear()
+    assert json.loads(first_search("--engine", small_index).stdout)["ranker"] == "cascade"
+    assert not hub.requests
+
+
+def test_the_model_comes_through_the_proxy_and_names_no_user(first_search, hub, serve_model):
+    with StandIn() as engine, StandIn() as proxy:
+        proxy.intercept = serve_model
+        answer = first_search("--engine", engine.spec(), "--engine-option", "rate=0", "--proxy", proxy.url)
+    assert json.loads(answer.stdout)["ranker"] == "cascade"
+    assert not hub.requests
+    assert not any(request.headers["Authorization"] for request in proxy.requests)
+
+
+@pytest.mark.parametrize("level", ["balanced", "strict"])
+def test_a_proxy_that_refuses_the_download_is_not_bypassed(first_search, hub, small_index, level):
+    with StandIn() as proxy:
+        proxy.intercept = lambda request: Reply(403, b"")
+        write_config(f'proxy = "http://me:{KEY}@127.0.0.1:{proxy.server_port}"')
+        answer = first_search("--engine", small_index, "--level", level)
+    assert proxy.requests
+    assert not hub.requests
+    assert KEY not in answer.stdout + answer.stderr
+    if level == "strict":
+        assert "could not be downloaded" in answer.stderr
+    else:
+        assert json.loads(answer.stdout)["ranker"] == "lexical"
+
+
+def test_other_models_are_not_fetched_around_a_proxy():
+    pytest.importorskip("sentence_transformers")
+
+    def load(local):
+        if local:
+            raise OSError
+        return "downloaded"
+
+    with downloads_through("socks5h://proxy.invalid"), pytest.raises(ModelUnavailableError, match="around"):
+        local_first("other", load)
+    assert local_first("other", load) == "downloaded"

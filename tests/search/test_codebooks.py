@@ -206,6 +206,13 @@ def test_tune_does_not_vary_the_probes_of_a_codebook_of_queries(natural_book, pu
     assert [option.values for option in usual_options(True, public_log, chosen)] == [chosen]
 
 
+def test_an_abusive_query_in_someone_elses_codebook_is_not_sent(natural_book, tmp_path):
+    book = load_codebook(natural_book)
+    save_codebook(replace(book, queries=["free porn", *book.queries[1:]]), tmp_path / "book.npz")
+    sent = load_codebook(tmp_path / "book.npz").write_out(0, 20)
+    assert [probe.text for probe in sent] == book.queries[1:20]
+
+
 def test_a_codebook_with_a_changed_query_is_refused(natural_book, tmp_path):
     with np.load(natural_book) as stored:
         arrays = dict(stored)

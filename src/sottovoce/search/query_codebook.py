@@ -71,8 +71,9 @@ class QueryCodebook:
             raise InputError(f"The codebook {self.name} was made with another encoder. Build it again.")
 
     def write_out(self, bucket: int, count: int) -> tuple[Probe, ...]:
-        """Queries cannot be merged or split, so there are always 20, whatever the count."""
-        return tuple(Probe(tuple(text.split())) for text in self.queries[bucket * PROBES :][:PROBES])
+        """Queries cannot be merged or split, so the count is ignored. The file may be a stranger's."""
+        queries = (tuple(text.split()) for text in self.queries[bucket * PROBES :][:PROBES])
+        return tuple(Probe(words) for words in queries if not any(map(is_unsendable, words)))
 
     def bucket_sent(self, probes: Sequence[str]) -> int | None:
         votes = Counter(self._buckets[probe] for probe in probes if probe in self._buckets)

@@ -11,6 +11,7 @@ from samples import certain_client as client
 from sottovoce import BudgetError, InputError, SottovoceError, obfuscate
 from sottovoce.core.pinned import read_pinned
 from sottovoce.language.tokens import tokenize
+from sottovoce.language.unsendable import is_unsendable
 from sottovoce.language.vectors import WordVectors
 from sottovoce.privacy.ledger import Ledger
 from sottovoce.search.buckets import KEYLESS, MISSED, Buckets
@@ -112,6 +113,11 @@ def test_the_key_rule_is_the_released_one():
     words = CODEBOOK.lexicon.most_common(60_000)
     queries = [tuple(words[number * step % len(words)] for step in (7, 101, 7919)) for number in range(2000)]
     assert hashlib.sha256(str(Buckets().key_buckets(queries)).encode()).hexdigest()[:16] == "b85aa7a058e37ca1"
+
+
+def test_the_words_that_cannot_be_keys_are_the_released_ones():
+    barred = " ".join(filter(is_unsendable, CODEBOOK.lexicon.words))
+    assert hashlib.sha256(barred.encode()).hexdigest()[:16] == "98c5ca15fe132ec4"
 
 
 def test_every_bucket_has_twenty_probes_of_at_most_sixteen_words():

@@ -28,9 +28,9 @@ _WHOLE = """
     fagg(ed|ing)? wiggers? spiks? heshe cuming cummer pussi pussys twatty futanari femdom goatse doggystyle
     phonesex pron jism jiz fisting felch(er|ing)? threesomes? org(y|ies) camwhores? sextapes? nudes
 """
-# The two lists above decided how the shared codebook was dealt. Words added below stay in their buckets and
-# are skipped when a bucket is written out, so a new entry moves no other word. A query whose key it was gets
-# another, which only the ledger prevents.
+# The two lists above decided how the shared codebook was dealt. The words below are in its buckets, but are
+# neither sent nor taken as keys. All three lists are part of the key rule, so a word banned later belongs in
+# a list that `choose_key` does not read: a query whose key it was must keep its bucket.
 _SKIPPED = """
     milf(?!o).+ .*slut(?!sk).* .+cunt faget fagge .*tits titt(s|ie|ays|en|a) titjob booba(ge)? boob(s|ies)
     (man|side|under)boobs? puss(ay|ey|ied|ified|ification|yhole) pusy cock(block|head|ring|tease|womble)?

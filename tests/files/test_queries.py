@@ -122,6 +122,7 @@ def test_plain_lines_that_resemble_a_table(write: Write) -> None:
         ("q.txt", "<top>\n<num> 1\n<title> secret", "line 1: this topic"),
         ("q.tsv", 'id\ttext\n1\t"my\nsecret2\tresult"\n2\ta\n', "line 2: a quoted cell spans"),
         ("q.tsv", '1\t"my\nsecret2\tresult"\n2\ta\n', "line 1: a quoted cell spans"),
+        ("q.tsv", '7\t"a b" c\n8\t"open\n9\t5"\n', "line 2: a quoted cell spans"),
         ("q.gz", gzip.compress(b"a\n") + b"secret", "corrupt"),
     ],
 )

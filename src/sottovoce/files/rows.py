@@ -93,12 +93,16 @@ class _Splitter:
                 break
             text, start = line[1], 0
         else:
-            end = _end_of(_SPACES, text, close + 1)
-            if text[end : end + 1] in ("", self._separator):
+            if (end := self._cell_end(text, close)) is not None:
                 return "".join([*parts, text[start:close]]).replace('""', '"'), text, end
             if not parts:
                 return None
         raise self._file.fault(number, 'a quote is opened and never closed. Close it, or write it as "".')
+
+    def _cell_end(self, text: str, quote: int) -> int | None:
+        """Where the cell ends if this quote closes it, or None if more text follows."""
+        end = _end_of(_SPACES, text, quote + 1)
+        return end if text[end : end + 1] in ("", self._separator) else None
 
     def _is_stray(self, text: str) -> bool:
         if not self._ahead:
@@ -116,8 +120,7 @@ class _Splitter:
             text = line[1]
             size += len(text)
             if (close := _end_of(_QUOTED, text, 0)) < len(text):
-                end = _end_of(_SPACES, text, close + 1)
-                closes = text[end : end + 1] in ("", self._separator)
+                closes = self._cell_end(text, close) is not None
                 break
         self._ahead.extendleft(reversed(seen))
         return closes

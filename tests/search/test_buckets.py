@@ -261,6 +261,13 @@ def test_a_number_that_makes_a_query_look_sensitive_does_not_move_it(few_default
     assert "keeps its first choice" in second.receipt.unprotected[0]
 
 
+@pytest.mark.parametrize("names", [False, True])
+def test_the_receipt_says_when_a_listed_name_may_be_sent(names):
+    answer = client(parameters={"names": names}).search("anna kowalski hiv")
+    assert ("kowalski" in " ".join(answer.sent).split()) == names
+    assert any("allowed names" in leak for leak in answer.receipt.unprotected) == names
+
+
 def test_allowed_names_tell_queries_apart_but_not_from_their_earlier_selves():
     named = client(parameters={"names": True})
     assert named.search("hiv").sent != named.search("kowalski hiv").sent

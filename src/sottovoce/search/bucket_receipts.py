@@ -27,8 +27,10 @@ _NEAREST_QUERY = (
     "with yours, and may be the very same. You can deny that it was yours, but it is not secret."
 )
 _OTHERS_QUERIES = (
-    "The probes are other people's queries, sent in your name. Alarming ones are filtered out only roughly."
+    "The probes are other people's queries, sent in your name. `sottovoce codebook` filters out alarming "
+    "ones only roughly, and a file made in another way may hold any."
 )
+_NAMES_ALLOWED = "You have allowed names, so any person's name in the query may be sent, or pick the bucket."
 _KEY_LEAKS = {
     "strict": (_RELATED_KEY,),
     "balanced": (_OWN_KEY,),
@@ -66,6 +68,8 @@ def bucket_receipt(codebook: Codebook | QueryCodebook, settings: Mapping[str, An
     else:
         level = settings["level"]
         contents, key, leaks = "words", _KEY_NAMES.get(level, "key word"), list(_KEY_LEAKS[level])
+    if settings["names"]:
+        leaks.append(_NAMES_ALLOWED)
     if codebook is not default_codebook():
         leaks.append(OTHER_CODEBOOK)
     return Receipt(

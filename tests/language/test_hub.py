@@ -33,11 +33,16 @@ def hub(serve_model):
 
 
 @pytest.fixture
-def first_search(run, hub, tmp_path):
-    """A search on a machine that has no model yet, and whose user is logged in to the hub."""
+def first_run(run, hub, tmp_path):
+    """A command on a machine that has no model yet, and whose user is logged in to the hub."""
     settings = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "models"), "HF_TOKEN": "hf_me"}
     settings |= {"HF_HUB_OFFLINE": "0", "no_proxy": "127.0.0.1"}
-    return lambda *options: run("search", QUERY, "--json", *options, **settings)
+    return lambda *arguments: run(*arguments, **settings)
+
+
+@pytest.fixture
+def first_search(first_run):
+    return lambda *options: first_run("search", QUERY, "--json", *options)
 
 
 def test_the_pinned_model_is_fetched_once(first_search, hub, small_index):
@@ -70,6 +75,15 @@ def test_a_proxy_that_refuses_the_download_is_not_bypassed(first_search, hub, sm
         assert "could not be downloaded" in answer.stderr
     else:
         assert json.loads(answer.stdout)["ranker"] == "lexical"
+
+
+def test_tune_does_not_bypass_the_proxy_either(first_run, hub, small_index, public_log):
+    with StandIn() as proxy:
+        proxy.intercept = lambda request: Reply(403, b"")
+        write_config(f'proxy = "{proxy.url}"')
+        first_run("tune", public_log, "--log", public_log, "--engine", small_index, "--sample", 2)
+    assert proxy.requests
+    assert not hub.requests
 
 
 def test_other_models_are_not_fetched_around_a_proxy():

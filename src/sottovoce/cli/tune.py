@@ -15,6 +15,7 @@ from sottovoce.core.config import MAX_DEPTH, read_config, update_config
 from sottovoce.core.errors import InputError
 from sottovoce.engines.registry import open_engine
 from sottovoce.files.queries import read_queries
+from sottovoce.language.hub import downloads_through
 from sottovoce.language.models import DEFAULT, optional_encoder
 from sottovoce.privacy.ledger import Ledger
 from sottovoce.search.public_queries import plain_texts, read_public_queries
@@ -61,10 +62,11 @@ def tune(
         if not (is_local or yes):
             warning = f"This sends {len(asked)} sample queries unprotected to {opened.name}, and many probes."
             typer.confirm(f"{warning} Some are lines of {log[0]}. Go on?", abort=True, err=True)
-        candidates = Candidates(read_public_queries(*log), asked, optional_encoder(encoder))
-        tuner = Tuner(opened, hits or opened.capabilities.depth, asked, candidates)
-        options = usual_options(candidates.encoder is not None, log[0], chosen)
-        outcomes = list(tuner.try_all(options, Ceilings(max_risk, max_requests, cap)))
+        with downloads_through(config.proxy):
+            candidates = Candidates(read_public_queries(*log), asked, optional_encoder(encoder))
+            tuner = Tuner(opened, hits or opened.capabilities.depth, asked, candidates)
+            options = usual_options(candidates.encoder is not None, log[0], chosen)
+            outcomes = list(tuner.try_all(options, Ceilings(max_risk, max_requests, cap)))
     finally:
         opened.close()
 
